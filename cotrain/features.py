@@ -51,7 +51,6 @@ def looks_like_counts(table: Table, columns: NDArray | None = None) -> bool:
     """Whether numbers look like words in documents. Their values decide, not their storage."""
     sample = sample_rows(table)
     sample = as_numbers(sample if columns is None else take_columns(sample, columns))
-    sample = sample.copy()  # counting the entries of a sparse matrix tidies it in place
     if not _is_mostly_zeros(sample):
         return False
     sample = sparse.csr_matrix(sample)
@@ -77,7 +76,7 @@ class _Fence(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: NDArray) -> NDArray:
-        return X.clip(self.low_, self.high_)
+        return X.clip(self.low_, self.high_, out=X)
 
 
 class _Unskew(TransformerMixin, BaseEstimator):
@@ -91,10 +90,11 @@ class _Unskew(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: NDArray) -> NDArray:
-        X = X.clip(-_FARTHEST, _FARTHEST)
+        X.clip(-_FARTHEST, _FARTHEST, out=X)
         if self.columns_.size:
-            X[:, self.columns_] = self.power_.transform(X[:, self.columns_])
-        return X.clip(-_FARTHEST, _FARTHEST, out=X)
+            unskewed = self.power_.transform(X[:, self.columns_])
+            X[:, self.columns_] = unskewed.clip(-_FARTHEST, _FARTHEST)
+        return X
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -215,15 +215,21 @@ def _steps(*steps: Any) -> Pipeline:
 
 
 def _number_steps(sample: Table, unskew: bool, clip: bool) -> Pipeline:
-    if _is_mostly_zeros(sample.copy()):
+    if _is_mostly_zeros(sample):
         # Centring would fill in the zeros, and a rare column's tiny spread would blow it up.
         return _steps(_floats, _fill_gaps(), MaxAbsScaler())
-    scaling = [*[_Fence()] * clip, StandardScaler(), *[_Unskew()] * unskew]
-    return _steps(_floats, _dense, _fill_gaps(), *scaling)
+    # The first step makes a copy, on which all the others work in place.
+    scaling = [*[_Fence()] * clip, StandardScaler(copy=False), *[_Unskew()] * unskew]
+    return _steps(_floats, _dense, _fill_gaps(_median), *scaling)
 
 
-def _fill_gaps() -> SimpleImputer:
-    return SimpleImputer(strategy="median", keep_empty_features=True)
+def _fill_gaps(median: Any = "median") -> SimpleImputer:
+    return SimpleImputer(strategy=median, keep_empty_features=True, copy=False)
+
+
+def _median(values: NDArray) -> float:
+    """Several times quicker than the imputer's own, which sorts the whole table."""
+    return float(np.median(values)) if values.size else 0.0
 
 
 def _recurring_categories(column: pd.DataFrame) -> NDArray:
@@ -247,7 +253,7 @@ def _calendar(column: pd.Series) -> NDArray:
 
 
 def _floats(table: Table) -> Table:
-    return as_numbers(table).astype(float, copy=False)
+    return as_numbers(table).astype(float)
 
 
 def _dense(numbers: Table) -> NDArray:

@@ -14,9 +14,12 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import FunctionTransformer
 
 from cotrain import FewLabelClassifier
+from cotrain.learners._parts import panel
 from cotrain.learners._parts.committee import logistic_regression
+from cotrain.learners._parts.experts import Kernel
 from cotrain.learners._parts.panel import Panel
 from cotrain.learners._parts.prepared import Rows
+from cotrain.learners._parts.ridge import TunedRidge
 from cotrain.learners._parts.teachers import TEACHERS, Vectors, Words, make_teachers
 from tests.examples import blobs, shrink_forests, word_counts
 
@@ -60,7 +63,7 @@ def test_the_word_teacher_scores_new_rows_as_naive_bayes_does():
     counts, truth = rng.multinomial(8, np.ones(6) / 6, 20).astype(float), np.arange(20) % 2
     teacher = Words(rows := Rows([sparse.csr_matrix(counts)], []), 0, slice(None))
     teacher.learn(np.eye(2)[truth])
-    expected = MultinomialNB().fit(10 * counts, truth).predict_log_proba(10 * counts)
+    expected = MultinomialNB(alpha=0.1).fit(counts, truth).predict_log_proba(counts)
     assert_allclose(np.diff(teacher.scores(rows)), np.diff(expected))
 
 
@@ -218,6 +221,31 @@ def test_few_labels_that_tell_little_flatten_the_probabilities():
     rows = model._read_rows(X)[1]
     unhedged = np.diff(model.priors_(model._pool(model._expert_scores(rows))))[:, 0]
     assert np.median(model.decision_function(X) / unhedged) < 0.92
+
+
+def test_threads_change_no_result(monkeypatch):
+    X, _, y = blobs(300, n_classes=3, spread=0.5)
+    alone = fit(X, y).soft_labels_
+    monkeypatch.setattr(panel, "FEW_ROWS", 0)
+    monkeypatch.setattr(panel, "allowed_threads", lambda: 3)
+    assert_array_equal(fit(X, y).soft_labels_, alone)
+
+
+def test_each_run_of_the_kernel_is_a_kernel_ridge_on_its_own_labels():
+    X, _, y = blobs(200, n_classes=3, spread=0.5)
+    runs = [y, np.where(np.arange(200) < 6, -1, y)]
+    scores = Kernel(0).train(Rows([X], []), runs)[1]
+    alone = TunedRidge(kernel=True).fit(X[6:18], y[6:18], pool=X[:18])
+    assert_allclose(scores, alone.scores(X), atol=1e-6)
+    runs[0] = np.where(np.arange(200) < 6, (y + 1) % 3, y)  # the hidden labels change nothing
+    assert_allclose(Kernel(0).train(Rows([X], []), runs)[1], scores)
+
+
+def test_every_fold_that_the_caller_gives_is_held_out():
+    X, _, y = blobs(700, n_labeled=300)
+    model = FewLabelClassifier(max_iter=0, random_state=0)
+    assert model.fit(X, y).held_out_.sum() == 360
+    assert model.fit(X, y, np.split(np.arange(600), 5)).held_out_.sum() == 600
 
 
 def test_the_rounds_start_from_the_experts_that_are_right(monkeypatch):

@@ -33,6 +33,18 @@ def test_a_search_of_some_cells_finds_nearly_all_neighbours():
     assert np.mean([np.isin(*pair) for pair in zip(rows, exact, strict=True)]) > 0.98
 
 
+@pytest.mark.parametrize(("gap", "dtype"), [(0, np.float32), (1e4, np.float64)])
+def test_a_coarse_grid_is_used_only_where_it_keeps_the_neighbours(gap, dtype):
+    X = np.random.default_rng(0).normal(size=(3000, 12))
+    X[::2] += gap  # two far clusters, each of which a coarse grid would round to a point
+    index = NeighborIndex(X)
+    rows, distances = index.query(X[:200], 10)
+    assert index.points.dtype == dtype
+    assert_allclose(distances, np.take_along_axis(cdist(X[:200], X), rows, axis=1), atol=0.2)
+    exact = cdist(X[:200], X).argsort(axis=1)[:, :10]
+    assert np.mean([np.isin(*pair) for pair in zip(rows, exact, strict=True)]) > 0.95
+
+
 def test_cells_with_too_few_rows_still_give_enough_neighbours():
     X = np.random.default_rng(0).normal(size=(500, 2))
     rows, _ = NeighborIndex(X, n_probes=1).query(X[:5], 400)

@@ -13,6 +13,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cotrain._utils.dates import DAY_AND_MONTH, looks_like_date, parse_dates
+from cotrain._utils.seeds import some_rows
 
 Table = Any  # a numeric array, a CSR matrix or a pandas DataFrame
 Kind = Literal["number", "category", "date", "text"]
@@ -146,8 +147,8 @@ def take_columns(table: Table, columns: NDArray) -> Table:
 
 
 def sample_rows(table: Table) -> Table:
-    """Evenly spaced rows, enough to tell what kind of data a table holds."""
-    return take_rows(table, slice(None, None, 1 + table.shape[0] // _SAMPLE_ROWS))
+    """Enough rows to tell what kind of data a table holds."""
+    return take_rows(table, some_rows(table.shape[0], _SAMPLE_ROWS))
 
 
 def column_kind(column: pd.Series) -> Kind:

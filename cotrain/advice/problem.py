@@ -110,13 +110,11 @@ class Problem:
         folds = hideable_folds(encoded, self.folds)
         model = clone(self.learner).fit(self.prepared, encoded, folds)
         soft_labels = model.soft_labels_.copy()
-        for fold in folds:
-            # With many labels, a fit hides only the first folds. And it takes a group's rows for
-            # separate witnesses, so it would tune itself to their luck. Then a fold is left out.
-            if not model.held_out_[fold].any() or self.has_relatives:
-                shown = np.where(np.isin(np.arange(len(encoded)), fold), UNLABELED, encoded)
-                other = clone(self.learner).fit(self.prepared, shown, folds)
-                soft_labels[fold] = other.soft_labels_[fold]
+        # A fit takes a group's rows for separate witnesses, so it would tune itself to their luck.
+        for fold in folds if self.has_relatives else []:
+            shown = np.where(np.isin(np.arange(len(encoded)), fold), UNLABELED, encoded)
+            other = clone(self.learner).fit(self.prepared, shown, folds)
+            soft_labels[fold] = other.soft_labels_[fold]
         own = with_bag_kernel(self, soft_labels, model.novelty_[:, None], encoded, folds) + 1e-12
         # Where hiding a label would leave none of its class, the class could not be found.
         alone = np.setdiff1d(np.flatnonzero(encoded >= 0), np.concatenate([[], *folds]))

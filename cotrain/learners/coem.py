@@ -1,7 +1,6 @@
 """Nigam and Ghani's co-EM: each view labels every unlabeled row for the others, again and again."""
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -21,7 +20,7 @@ from cotrain.learners._parts.members import Member, one_hot
 from cotrain.learners._parts.multiview import MultiViewClassifier
 from cotrain.learners._parts.naive_bayes import rare_word_options
 from cotrain.learners._parts.priors import FIRMNESS, estimate_priors, match_priors, read_shares
-from cotrain.learners._parts.scores import spread
+from cotrain.learners._parts.scores import spread, total
 
 _FIRMER = 8  # the spread of the scores that teach, when the priors are given and not in doubt
 _FEW_PER_CLASS = 15  # so few unlabeled rows need not be in any particular proportion
@@ -45,16 +44,12 @@ def co_em_round(
     for i, member in enumerate(members):
         # E step: the other views give each unlabeled row a probability of each class.
         teachers = scores if own_view_teaches else scores[:i] + scores[i + 1 :]
-        soft_labels[unlabeled] = to_soft_labels(_total(teachers)[unlabeled])
+        soft_labels[unlabeled] = to_soft_labels(total(teachers)[unlabeled])
         # M step: this view learns from them, and forms its own opinion of every row.
         if out_of_sample:
             scores[i] = member.out_of_sample_scores(soft_labels)
         else:
             scores[i] = member.fit_soft(soft_labels).log_scores()
-
-
-def _total(scores: Iterable[NDArray]) -> NDArray:
-    return reduce(np.add, scores)
 
 
 def class_order(scores: NDArray, given: NDArray) -> NDArray:
@@ -197,7 +192,7 @@ class CoEMClassifier(MultiViewClassifier):
         has_rounds = self._has_rounds(labels)
         is_calibrated = self.estimator is None and self.out_of_sample
         if is_calibrated or (has_rounds and self.out_of_sample):
-            kept = _total(member.out_of_sample_scores(soft_labels) for member in members)
+            kept = total(member.out_of_sample_scores(soft_labels) for member in members)
         if has_rounds:
             scores = self._run_rounds(members, labels, kept if self.out_of_sample else None)
             self._estimate_priors(scores, labels)
@@ -217,15 +212,15 @@ class CoEMClassifier(MultiViewClassifier):
     def _run_rounds(self, members: list[Member], labels: Labels, held_out: Any) -> NDArray:
         """The views' summed scores for every row, after they have taught each other."""
         known, given = labels.known, one_hot(labels.encoded, len(self.classes_))
-        total = _total(member.fit_soft(given).log_scores() for member in members)
+        joint = total(member.fit_soft(given).log_scores() for member in members)
         if held_out is not None:
-            total[known] = held_out[known]
-        scores = [total] * len(members)
+            joint[known] = held_out[known]
+        scores = [joint] * len(members)
         # Half of a short text's words is too little to tell many classes apart. Out of sample,
         # a view cannot simply repeat its last labels, so it is safe to let both halves teach.
         both_halves = self.views is None and self.out_of_sample and self._has_many_classes
         for current in range(1, self.max_iter + 1):
-            self._estimate_priors(_total(scores), labels)
+            self._estimate_priors(total(scores), labels)
             co_em_round(
                 members,
                 scores,
@@ -235,16 +230,16 @@ class CoEMClassifier(MultiViewClassifier):
                 own_view_teaches=both_halves,
             )
             if self.out_of_sample and current == 1 + self.max_iter // 2:
-                total = _total(scores)
-                shift = self._match_priors(total[~known])[1]
-                order = class_order(total[known] + shift, given[known])
+                joint = total(scores)
+                shift = self._match_priors(joint[~known])[1]
+                order = class_order(joint[known] + shift, given[known])
                 scores = [view[:, order] for view in scores]
-        return _total(scores)
+        return total(scores)
 
-    def _estimate_priors(self, total: NDArray, labels: Labels) -> None:
+    def _estimate_priors(self, joint: NDArray, labels: Labels) -> None:
         if self.class_shares == "agreement":
             labeled = np.flatnonzero(labels.known)
-            self.class_shares_ = estimate_priors(total, labels.encoded, labeled).shares
+            self.class_shares_ = estimate_priors(joint, labels.encoded, labeled).shares
 
     def _match_priors(self, scores: NDArray) -> tuple[NDArray, NDArray]:
         """Soft labels for the unlabeled rows, and the shift of their scores."""

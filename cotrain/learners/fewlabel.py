@@ -1,7 +1,6 @@
 """The learner to start with: several experts, weighed by how they fare on held-out labels."""
 
 from collections.abc import Collection, Iterable, Mapping
-from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +21,7 @@ from cotrain.learners._parts.guesses import Guesses
 from cotrain.learners._parts.panel import Panel
 from cotrain.learners._parts.prepared import Prepared, Rows, guess_columns
 from cotrain.learners._parts.priors import estimate_priors, read_shares
-from cotrain.learners._parts.scores import spread
+from cotrain.learners._parts.scores import spread, total
 from cotrain.learners._parts.teachers import TEACHERS, Taught
 from cotrain.learners._parts.weighing import weigh
 
@@ -107,7 +106,7 @@ class FewLabelClassifier(SemiSupervisedClassifier):
         The :meth:`novelty` of the training rows.
     held_out_ : ndarray of bool
         The labeled rows whose ``soft_labels_`` come from experts that never saw their label. That
-        is all of them, except a class's only one and, beyond 300 labels, some folds.
+        is all of them, except a class's only one and, beyond 300 labels, some of the default folds.
     transduction_, labeled_iter_ : ndarray of shape (n_rows,)
         The training labels with the others filled in; and 0 for a row that came labeled, else the
         number of rounds, or -1 if there were none.
@@ -190,8 +189,10 @@ class FewLabelClassifier(SemiSupervisedClassifier):
         stated = None if shares is None else read_shares(shares, self.classes_)
         prepared, rng = self.prepare(X), generator(self.random_state)
         encoded, seed = labels.encoded, draw_seed(rng)
-        folds = labeled_folds(encoded, rng) if folds is None else folds
-        folds = hideable_folds(encoded, folds, _ENOUGH_HELD_OUT)
+        if folds is None:
+            folds = hideable_folds(encoded, labeled_folds(encoded, rng), _ENOUGH_HELD_OUT)
+        else:
+            folds = hideable_folds(encoded, folds)
         self.n_iter_ = 0 if labels.known.all() else self.max_iter
         self.spaces_ = prepared.spaces
         self.panels_ = [Panel(labels, answers, folds, stated) for _ in self.spaces_]
@@ -207,8 +208,9 @@ class FewLabelClassifier(SemiSupervisedClassifier):
                 )
             self._weigh_experts(np.array([own[held_out] for own in scores]), encoded[held_out])
             self.coef_ /= spread(self._pool(scores))
-            self.priors_ = estimate_priors(self._pool(scores), encoded, held_out, stated)
-            opinion = self.priors_.hedged(self._pool(scores))
+            pooled = self._pool(scores)
+            self.priors_ = estimate_priors(pooled, encoded, held_out, stated)
+            opinion = self.priors_.hedged(pooled)
             self.guesses_, self.sources_ = None, pd.DataFrame()
             if answers.size:  # a held-out label must not vouch for its row's guesses
                 each = [Guesses(answers, opinion, run) for run in self.panels_[0].runs]
@@ -277,7 +279,7 @@ class FewLabelClassifier(SemiSupervisedClassifier):
         return mixed + self._class_shift(self.class_shares_)
 
     def _pool(self, scores: list[NDArray]) -> NDArray:
-        return reduce(np.add, map(np.multiply, self.coef_, scores))
+        return total(map(np.multiply, self.coef_, scores))
 
     def _read_rows(self, X: Any) -> tuple[Table, list[Rows]]:
         check_is_fitted(self)

@@ -64,13 +64,13 @@ def fit_temperature(scores: NDArray, encoded: NDArray) -> float:
     return calibrate(scores, encoded, fit_offsets=False).temperature
 
 
-def balancing_weights(encoded: NDArray) -> NDArray:
-    """Weights with which all classes count the same. Their sum is what the rows are then worth.
+def balancing_weights(encoded: NDArray, sizes: NDArray | None = None) -> NDArray:
+    """Weights with which the classes count alike, or by ``sizes``. Their sum is the rows' worth.
 
     >>> balancing_weights(np.array([0, 0, 0, 1])).tolist()  # three rows' worth, and not four
     [0.5, 0.5, 0.5, 1.5]
     """
-    weights = 1 / np.bincount(encoded)[encoded]
+    weights = (1 if sizes is None else sizes[encoded]) / np.bincount(encoded)[encoded]
     return weights * (weights.sum() / (weights @ weights or 1))
 
 

@@ -1,17 +1,14 @@
 """The experts of ``FewLabelClassifier`` that need no rounds. All score with no class prior."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
-from sklearn.utils import compute_sample_weight
+from sklearn.utils import compute_sample_weight, gen_batches
 
 from cotrain._utils.tables import Table, as_numbers
 from cotrain.graph import spread_labels
@@ -22,29 +19,35 @@ from cotrain.learners._parts.ridge import TunedRidge
 from cotrain.learners._parts.scores import log_scores
 
 _TREES = 50  # they are grown again for every fold, and more gain little
+_TREE_ROWS = 10_000
 _MOST_TRIED = 50  # columns that a tree tries for one split
 _MOST_EXACT = 2000  # labeled texts up to which solving exactly is quicker than iterating
 _DESCRIPTION_WORTH = 3  # labeled rows
 
 
-@contextmanager
-def _few_labels() -> Iterator[None]:
-    """scikit-learn warns of one label a class, which is no mistake here."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
-        yield
-
-
-class Expert(Protocol):
+class Expert:
     """Anything with an opinion of every class for any rows."""
 
     name: str
+    spread: float  # of its scores on the training rows
 
-    def scores(self, rows: Rows) -> NDArray: ...
+    def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
+        """The scores of ``rows`` as learned from each run's labels. The first run's fit stays."""
+        scores: list[NDArray] = []
+        for encoded in reversed(runs):
+            self.fit(rows, encoded)
+            scores.insert(0, self.scores(rows))
+        return scores
+
+    def fit(self, rows: Rows, encoded: NDArray) -> None:
+        raise NotImplementedError
+
+    def scores(self, rows: Rows) -> NDArray:
+        raise NotImplementedError
 
 
 @dataclass
-class Regression:
+class Regression(Expert):
     """A regression from the labeled rows' words or vectors to their classes.
 
     Ridge regression is quick, and good enough to start the rounds. But it confuses many close
@@ -56,7 +59,7 @@ class Regression:
     view: int
     logistic: bool
 
-    def fit(self, rows: Rows, encoded: NDArray) -> "Regression":
+    def fit(self, rows: Rows, encoded: NDArray) -> None:
         matrix, truth = self._matrix(rows), encoded[encoded >= 0]
         features, columns = matrix[encoded >= 0], np.arange(matrix.shape[1])
         is_words = sparse.issparse(features)
@@ -65,18 +68,16 @@ class Regression:
         self.coef = np.zeros((matrix.shape[1], truth.max() + 1))
         if self.logistic:
             model = logistic_regression(0.1, class_weight="balanced")
-            with _few_labels():
-                model.fit(features[:, columns], truth)
+            model.fit(features[:, columns], truth)
             # With two classes there is one row of coefficients, which is the second class's.
             self.intercept, fitted = np.zeros(truth.max() + 1), slice(-len(model.coef_), None)
             self.coef[columns, fitted], self.intercept[fitted] = model.coef_.T, model.intercept_
-            return self
+            return
         solver = "sparse_cg" if is_words and len(truth) > _MOST_EXACT else "cholesky"
         ridge = Ridge(fit_intercept=not is_words, solver=solver)
         targets = one_hot(truth, truth.max() + 1) - 1 / (truth.max() + 1)
         ridge.fit(features[:, columns], targets, compute_sample_weight("balanced", truth))
         self.coef[columns], self.intercept = ridge.coef_.T, ridge.intercept_
-        return self
 
     def scores(self, rows: Rows) -> NDArray:
         return self._matrix(rows) @ self.coef + self.intercept
@@ -85,63 +86,73 @@ class Regression:
         return getattr(rows, self.source)[self.view]
 
 
-class Descriptions:
+@dataclass
+class Descriptions(Expert):
     """The cosine with each class's description, which moves towards the class's labeled rows."""
 
+    vectors: NDArray
     name = "descriptions"
 
-    def __init__(self, vectors: NDArray, rows: Rows, given: NDArray) -> None:
-        self.centres = normalize(_DESCRIPTION_WORTH * vectors + given.T @ rows.joined_vectors())
+    def fit(self, rows: Rows, encoded: NDArray) -> None:
+        labeled = one_hot(encoded, len(self.vectors)).T @ rows.joined_vectors()
+        self.centres = normalize(_DESCRIPTION_WORTH * self.vectors + labeled)
 
     def scores(self, rows: Rows) -> NDArray:
         return rows.joined_vectors() @ self.centres.T
 
 
-class Trees:
+@dataclass
+class Trees(Expert):
     """Extremely randomised trees, which find thresholds and the few columns that matter."""
 
+    seed: int
     name = "trees"
 
-    def __init__(self, seed: int) -> None:
-        self.seed = seed
+    def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
+        # Each forest would otherwise make this copy for itself.
+        return super().train(Rows([join(rows.features).astype(np.float32)], []), runs)
 
-    def fit(self, rows: Rows, encoded: NDArray) -> "Trees":
-        features, truth = self._matrix(rows), encoded[encoded >= 0]
+    def fit(self, rows: Rows, encoded: NDArray) -> None:
+        features, truth = join(rows.features), encoded[encoded >= 0]
         tried = min(_MOST_TRIED, (features.shape[1] + 1) // 2)
         self.forest = SmoothedTrees(_TREES, max_features=tried, random_state=self.seed)
-        with _few_labels():
-            self.forest.fit(features[encoded >= 0], truth)
+        self.forest.fit(features[encoded >= 0], truth)
         # Weights cannot take the labels' proportions out of a fully grown tree, but this does.
         self.log_counts = np.log(np.bincount(truth))
-        return self
 
     def scores(self, rows: Rows) -> NDArray:
-        return log_scores(self.forest, self._matrix(rows)) - self.log_counts
+        features = join(rows.features)
+        # Every tree visits every row, which is quickest on as many as the processor's cache holds.
+        batches = gen_batches(features.shape[0], _TREE_ROWS)
+        return np.vstack([log_scores(self.forest, features[b]) for b in batches]) - self.log_counts
 
-    def _matrix(self, rows: Rows) -> Table:
-        return join(rows.features)
 
-
-class Kernel:
+@dataclass
+class Kernel(Expert):
     """Ridge regression with a Gaussian kernel, which finds smooth shapes."""
 
+    seed: int
     name = "kernel ridge"
 
-    def __init__(self, seed: int) -> None:
-        self.ridge = TunedRidge(kernel=True, random_state=seed)
-
-    def fit(self, rows: Rows, encoded: NDArray) -> "Kernel":
-        features, truth = join(rows.features)[encoded >= 0], encoded[encoded >= 0]
-        self.ridge.fit(features, truth, compute_sample_weight("balanced", truth))
-        return self
+    def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
+        """All runs compare a row with the same landmarks, so its kernel values serve them all."""
+        features, ridges = join(rows.features), []
+        for encoded in runs:
+            truth, ridge = encoded[encoded >= 0], TunedRidge(kernel=True, random_state=self.seed)
+            weights = compute_sample_weight("balanced", truth)
+            ridges.append(ridge.fit(features[encoded >= 0], truth, weights, features[runs[0] >= 0]))
+        self.ridge, together = ridges[0], copy(ridges[0])
+        together.coef_ = np.hstack([ridge.coef_ for ridge in ridges])
+        together.intercept_ = np.hstack([ridge.intercept_ for ridge in ridges])
+        return np.split(together.scores(features), len(runs), axis=1)
 
     def scores(self, rows: Rows) -> NDArray:
-        return log_scores(self.ridge, join(rows.features))
+        return self.ridge.scores(join(rows.features))
 
 
-def supervised_experts(space: Space, seed: int, alone: bool) -> list[Any]:
+def supervised_experts(space: Space, seed: int, alone: bool) -> list[Expert]:
     """Unfitted experts that suit the space, and learn from its labeled rows alone."""
-    experts: list[Any] = []
+    experts: list[Expert] = []
     for view, reader in enumerate(space.readers):
         where = f" of {reader.name}" if len(space.readers) > 1 else ""
         vectors = "topics" if reader.encoder is None else "meaning"
@@ -158,22 +169,27 @@ def supervised_experts(space: Space, seed: int, alone: bool) -> list[Any]:
     return experts
 
 
-class Spreading:
+@dataclass
+class Spreading(Expert):
     """Labels spread along the graph. A row is judged by what has reached its neighbours."""
 
+    weights: sparse.sparray
     name = "label spreading"
 
-    def __init__(self, reached: NDArray) -> None:
+    def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
+        """One pass over the graph serves all runs."""
+        givens = np.hstack([one_hot(encoded, encoded.max() + 1) for encoded in runs])
+        reached = spread_labels(self.weights, givens)
         # A class with more labels, or with labels in better-connected places, floods the graph.
-        self.reached = reached / reached.sum(axis=0)
-
-    @classmethod
-    def fit_each(cls, space: Space, givens: list[NDArray]) -> list["Spreading"]:
-        """An expert for each set of labels. One pass over the graph serves them all."""
-        reached = spread_labels(space.graph.weights, np.hstack(givens))
-        return [cls(own) for own in np.split(reached, len(givens), axis=1)]
+        reached /= reached.sum(axis=0)
+        self.reached = np.split(reached, len(runs), axis=1)[0].copy()
+        return [*map(_log_shares, np.split(rows.neighbors @ reached, len(runs), axis=1))]
 
     def scores(self, rows: Rows) -> NDArray:
-        nearby = rows.neighbors @ self.reached + 1e-14
-        # The small floor keeps a class that has not arrived from being ruled out.
-        return np.log(nearby / nearby.sum(axis=1, keepdims=True) + 0.1 / nearby.shape[1])
+        return _log_shares(rows.neighbors @ self.reached)
+
+
+def _log_shares(nearby: NDArray) -> NDArray:
+    """The small floor keeps a class that has not arrived from being ruled out."""
+    nearby = nearby + 1e-14
+    return np.log(nearby / nearby.sum(axis=1, keepdims=True) + 0.1 / nearby.shape[1])

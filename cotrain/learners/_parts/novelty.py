@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from cotrain._utils.neighbors import NeighborIndex
 from cotrain._utils.seeds import some_rows
 from cotrain._utils.tables import as_documents
+from cotrain.learners._parts.calibration import balancing_weights
 from cotrain.learners._parts.prepared import Rows, Space, join
 
 # Where novelty may begin, in standard deviations of the held-out rows' strangeness.
@@ -46,8 +47,7 @@ class Novelty:
             # held-out row stands for its part of the rows that lie nearest to its class.
             usual, truth = measures[held := np.concatenate(folds)], givens[0][held].argmax(axis=1)
             sizes = np.bincount(cosines[0].argmax(axis=1), minlength=givens[0].shape[1]) + 1
-            weights = sizes[truth] / np.bincount(truth)[truth]
-            weights *= weights.sum() / (weights @ weights)  # their sum is what they are worth
+            weights = balancing_weights(truth, sizes)
         self.centre = np.average(usual, axis=0, weights=weights)
         # The pile's own spread steadies that of a few rows, which may happen to be alike.
         squares = weights @ (usual - self.centre) ** 2 + _CAUTION * pile.var(axis=0)

@@ -85,7 +85,7 @@ class _Compression:
     def _project(self, matrix: Table) -> NDArray:
         if self.directions is not None:
             matrix = matrix @ self.directions
-        vectors = np.array(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=float)
+        vectors = (matrix.toarray() if sparse.issparse(matrix) else matrix).astype(float, order="C")
         return normalize(vectors, copy=False) if self.unit else vectors
 
 

@@ -41,12 +41,14 @@ class TunedRidge(ClassifierMixin, BaseEstimator):
         self.kernel = kernel
         self.random_state = random_state
 
-    def fit(self, X: Table, y: ArrayLike, sample_weight: NDArray | None = None) -> Self:
+    def fit(self, X: Table, y: ArrayLike, sample_weight: Any = None, pool: Any = None) -> Self:
+        """The kernel compares a row with *landmarks*, drawn from ``pool`` or else from ``X``."""
         X = check_array(X, accept_sparse="csr", dtype=float)
+        pool = X if pool is None else pool
         self.classes_, encoded = np.unique(y, return_inverse=True)
         # On this scale the scores are about log-odds, and can be averaged with a forest's.
         targets = 4 * one_hot(encoded, len(self.classes_)) - 2
-        self.landmarks_ = X[generator(self.random_state).permutation(X.shape[0])[:_LANDMARKS]]
+        self.landmarks_ = pool[generator(self.random_state).permutation(pool.shape[0])[:_LANDMARKS]]
         self.gamma_ = _inverse_variance(self.landmarks_) if self.kernel else None
         if self.gamma_:
             ridge, gram = RidgeCV(np.logspace(-3, 1, 5)), self._features(self.landmarks_)
@@ -58,13 +60,13 @@ class TunedRidge(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Table) -> NDArray:
-        scores = self._scores(X)
+        scores = self.scores(X)
         return scores[:, 1] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Table) -> NDArray:
-        return self.classes_[self._scores(X).argmax(axis=1)]
+        return self.classes_[self.scores(X).argmax(axis=1)]
 
-    def _scores(self, X: Table) -> NDArray:
+    def scores(self, X: Table) -> NDArray:
         X = check_array(X, accept_sparse="csr", dtype=float)
         parts = (self._features(X[rows]) for rows in gen_batches(X.shape[0], _BATCH_ROWS))
         return np.concatenate([part @ self.coef_ for part in parts]) + self.intercept_

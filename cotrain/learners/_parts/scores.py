@@ -1,5 +1,7 @@
 """Any classifier's opinion of each class, on one scale."""
 
+from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -65,6 +67,11 @@ def log_odds(scores: NDArray) -> NDArray:
     later = np.logaddexp.accumulate(scores[..., :0:-1], axis=-1)[..., ::-1]
     others[..., :-1] = np.logaddexp(others[..., :-1], later)
     return scores - others
+
+
+def total(scores: Iterable[NDArray]) -> NDArray:
+    """The sum of several opinions, which need not all be in memory at once."""
+    return reduce(np.add, scores)
 
 
 def standardize(scores: NDArray) -> NDArray:

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cotrain.learners._parts.experts import Expert
 from cotrain.learners._parts.naive_bayes import CountingNaiveBayes
 from cotrain.learners._parts.prepared import Rows, Space
-from cotrain.learners._parts.scores import spread
+from cotrain.learners._parts.scores import spread, total
 
 TEACHERS = ("words", "vectors", "neighbors")
-_DOCUMENT_LENGTH = 10  # against naive Bayes's add-one smoothing; 3 to 30 do about as well
+_SMOOTHING = 0.1  # naive Bayes's, for documents of length 1; 0.03 to 0.3 do about as well
 
 
 class Teacher:
@@ -54,12 +55,13 @@ class Words(Teacher):
 
     def learn(self, soft_labels: NDArray) -> NDArray:
         if not hasattr(self, "counts"):
-            words = _DOCUMENT_LENGTH * self.rows.features[self.view]
-            n_classes = soft_labels.shape[1]
-            self.counts = CountingNaiveBayes(words, n_classes, fit_prior=False, balanced=True)
+            words, n_classes = self.rows.features[self.view], soft_labels.shape[1]
+            self.counts = CountingNaiveBayes(
+                words, n_classes, alpha=_SMOOTHING, fit_prior=False, balanced=True
+            )
         scores = self.counts.leave_one_out(soft_labels)
-        totals = self.counts.word_counts.sum(axis=1) + self.counts.n_words
-        self.coef = _DOCUMENT_LENGTH * (self.counts.log_smoothed.T - np.log(totals))
+        totals = self.counts.word_counts.sum(axis=1) + _SMOOTHING * self.counts.n_words
+        self.coef = self.counts.log_smoothed.T - np.log(totals)
         return scores
 
     def scores(self, rows: Rows) -> NDArray:
@@ -117,11 +119,11 @@ def make_teachers(
 
 
 @dataclass
-class Taught:
+class Taught(Expert):
     """The teachers after their last round, as one expert."""
 
     teachers: list[Teacher]
     name = "co-EM"
 
     def scores(self, rows: Rows) -> NDArray:
-        return np.sum([own.scale * own.scores(rows) for own in self.teachers], axis=0)
+        return total(own.scale * own.scores(rows) for own in self.teachers)
