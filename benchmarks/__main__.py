@@ -1,37 +1,40 @@
-"""Print the results as Markdown tables. Exit with 1 if a target is missed, as † marks.
+"""Time the work, store the rows and write the page's tables. Exit with 1 if a target is missed.
 
-An argument keeps only the work whose name matches it as a regular expression.
+An argument keeps only the work whose name, or whose table's, matches it as a regular expression.
 """
 
 import re
 import sys
-from collections.abc import Iterable
 
-from benchmarks import commands, papers, pretrained, sizes
-from benchmarks.lines import MISSED, RACE, SCALE
+import pandas as pd
 
-TABLES = [
-    (RACE, {**papers.RACES, **pretrained.RACES, **commands.RACES}),
-    (SCALE, sizes.SIZES),
-    (commands.HEADER, commands.WAITS),
-]
+from benchmarks import commands, features, pages, papers, pretrained, release, sizes, timings
 
-
-def show(cells: Iterable[str]) -> bool:
-    line = f"| {' | '.join(cells)} |"
-    print(line, flush=True)
-    return MISSED in line
+SUITES = {
+    "peers": {**papers.RACES, **pretrained.RACES},
+    "features": features.RACES,
+    "sizes": sizes.SIZES,
+    "commands": commands.WAITS,
+    "release": release.RACES,
+}
 
 
 def main(only: str = "") -> int:
-    n_missed = 0
-    for header, suite in TABLES:
-        if chosen := [name for name in suite if re.search(only, name, re.IGNORECASE)]:
-            show(header)
-            show(["---"] * len(header))
-            n_missed += sum(show([name, *suite[name]()]) for name in chosen)
-            print()
-    return int(n_missed > 0)
+    works = {work: (table, run) for table, suite in SUITES.items() for work, run in suite.items()}
+    stored = pd.read_csv(timings.PATH).to_dict("records") if timings.PATH.exists() else []
+    rows = {row["work"]: row for row in stored}
+    chosen = [work for work in works if re.search(only, f"{works[work][0]} {work}", re.IGNORECASE)]
+    for work in chosen:
+        table, run = works[work]
+        rows[work] = {"table": table, "work": work} | run()
+        print(pd.Series(rows[work]).to_string(), end="\n\n", flush=True)
+        frame = pd.DataFrame([rows[work] for work in works if work in rows])
+        frame.to_csv(timings.PATH, index=False, lineterminator="\n", float_format="%.4g")
+    frame = pd.read_csv(timings.PATH)
+    pages.write(timings.markdown(frame))
+    missed = list(timings.misses(frame[frame["work"].isin(chosen)]))
+    print("\n".join(missed) or "Every target is met.")
+    return int(bool(missed))
 
 
 if __name__ == "__main__":

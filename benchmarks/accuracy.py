@@ -19,7 +19,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Bunch
 
-from benchmarks.lines import MISSED, Line, missed
 from cotrain import FewLabelClassifier, SentenceEncoder
 from cotrain._utils.tables import as_documents
 from cotrain.claims.fewlabel import BUDGETS, SUGGEST, twenty_intents
@@ -30,13 +29,15 @@ from cotrain.features import TableEncoder
 from cotrain.learners._parts.committee import logistic_regression
 
 HEADER = ["Work", "Ours, % (95% interval)", "Beside", "Target"]
+MISSED = "†"
 _TABLE_ROWS = 1500
+Line = list[str]
 
 
 def _line(work: str, ours: pd.Series, beside: dict, least: float, target: str = "") -> Line:
     mean, low, high = interval(ours)
     others = "; ".join(f"{name} {value:.1f}" for name, value in beside.items())
-    shown = f"{mean:.1f} ({low:.1f} to {high:.1f}){missed(mean >= least)}"
+    shown = f"{mean:.1f} ({low:.1f} to {high:.1f}){MISSED * bool(mean < least)}"
     return [work, shown, others, target or f"{least:g}"]
 
 

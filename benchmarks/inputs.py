@@ -1,5 +1,7 @@
 """Generated problems of any size."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -14,6 +16,12 @@ N_LABELED = 200
 def few_labels(target: NDArray, n_labeled: int = N_LABELED) -> NDArray:
     """The first labels, and -1 for the rest."""
     return np.where(np.arange(len(target)) < n_labeled, target, -1)
+
+
+def partly_labeled(X: Any, target: NDArray) -> pd.DataFrame:
+    """A table for a file. Its column y has a twentieth of the labels, and at most 1,000."""
+    labels = pd.Series(target[: min(len(target) // 20, 1000)], dtype="Int64")
+    return pd.DataFrame(X).add_prefix("" if hasattr(X, "columns") else "x").assign(y=labels)
 
 
 def numbers(n_rows: int) -> tuple[NDArray, NDArray]:

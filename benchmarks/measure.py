@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import memray
 from threadpoolctl import threadpool_limits
 
 Job = Callable[[], object]
@@ -40,6 +39,8 @@ def in_turns(entries: Sequence[tuple[Job, int | None]], budget: float = 20) -> l
 
 def peak_bytes(job: Job) -> int:
     """The most memory that ``job`` holds at once, in compiled code too, beyond its input."""
+    import memray  # here, so that the tests can read the other benchmarks without it
+
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "allocations"
         with memray.Tracker(path, file_format=memray.FileFormat.AGGREGATED_ALLOCATIONS):
@@ -65,15 +66,3 @@ def process_cost(*command: object) -> tuple[float, int]:
     )
     seconds, peak = run_process(sys.executable, "-c", program, *command).split()[-2:]
     return float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024)
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.1f}\xa0s" if seconds >= 1 else f"{_two_digits(seconds * 1e3)}\xa0ms"
-
-
-def size(n_bytes: float) -> str:
-    return f"{n_bytes / 1e9:.2f}\xa0GB" if n_bytes >= 1e9 else f"{_two_digits(n_bytes / 1e6)}\xa0MB"
-
-
-def _two_digits(value: float) -> str:
-    return f"{value:.0f}" if value >= 10 else f"{value:.2g}"

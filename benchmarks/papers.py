@@ -15,7 +15,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sslearn.wrapper import CoTraining, TriTraining
 
-from benchmarks.lines import Line, Suite, race
+from benchmarks.races import Suite, race
+from benchmarks.timings import Row
 from cotrain import BagKernelClassifier, CoTrainingClassifier, TriTrainingClassifier
 from cotrain.bags import BagScaler
 from cotrain.datasets import load_bags, load_uci, load_webkb
@@ -23,7 +24,7 @@ from cotrain.evaluation import few_label_split
 from cotrain.text import WordFilter, count_words
 
 
-def _co_training(base: Any, target: float | None) -> Line:
+def _co_training(base: Any, least_ratio: float) -> Row:
     web, keep_counts = load_webkb(), WordFilter(3, count_power=1, length=None)
     split = few_label_split(web.target, {1: 3, 0: 9}, random_state=0)
     views = [keep_counts.fit_transform(count_words(web.data[v]))[split.train] for v in web.data]
@@ -41,10 +42,10 @@ def _co_training(base: Any, target: float | None) -> Line:
         model.fit(page, y, X2=links, number_per_class={0: 6, 1: 2})  # for both views together
 
     ours = CoTrainingClassifier(base, views=[slice(width), slice(width, None)], random_state=0)
-    return race(partial(ours.fit, X, y), {"mvlearn": mvlearn, "sslearn": sslearn}, target)
+    return race(partial(ours.fit, X, y), {"mvlearn": mvlearn, "sslearn": sslearn}, least_ratio)
 
 
-def _tri_training() -> Line:
+def _tri_training() -> Row:
     letter, tree = load_uci("letter"), DecisionTreeClassifier(criterion="entropy", random_state=0)
     X = letter.data.to_numpy()[2000:]
     y: NDArray = np.where(np.arange(len(X)) % 5, -1, letter.target[2000:])
@@ -55,7 +56,7 @@ def _tri_training() -> Line:
     return race(partial(TriTrainingClassifier(tree, random_state=0).fit, X, y), peers, 1.5)
 
 
-def _set_kernel() -> Line:
+def _set_kernel() -> Row:
     musk = load_bags("musk2")
     bags, y = BagScaler().fit_transform(musk.data), musk.target
     gamma, svm = 1 / bags[0].shape[1], SVC(kernel="precomputed", C=100)
@@ -68,7 +69,7 @@ def _set_kernel() -> Line:
 RACES: Suite = {
     "Co-training on WebKB, naive Bayes": partial(_co_training, MultinomialNB(), 20),
     # Nearly all of this one's time is in the estimator, which both sides refit in each round.
-    "Co-training on WebKB, logistic regression": partial(_co_training, LogisticRegression(), None),
+    "Co-training on WebKB, logistic regression": partial(_co_training, LogisticRegression(), 0),
     "Tri-training on letter, trees": _tri_training,
     "Set-kernel SVM on Musk2": _set_kernel,
 }

@@ -5,7 +5,6 @@ The peers are imported when they run, since PyTorch takes seconds to load.
 
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
@@ -15,7 +14,8 @@ from numpy.typing import NDArray
 from sklearn.semi_supervised import LabelSpreading
 
 from benchmarks import inputs
-from benchmarks.lines import Line, Suite, missed, race
+from benchmarks.races import Suite, race, race_with_accuracy
+from benchmarks.timings import Row
 from cotrain import FewLabelClassifier, SentenceEncoder
 from cotrain.datasets import load_ag_news, load_uci
 from cotrain.evaluation import few_label_split
@@ -25,34 +25,13 @@ PEERS_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # the weights that our d
 _numbers = count()
 
 
-def _forgetful_encoder(folder: str, quantized: bool | None = None) -> SentenceEncoder:
+def forgetful_encoder(folder: str | Path, quantized: bool | None = None) -> SentenceEncoder:
     """An encoder with an empty store of vectors, so that each turn encodes every text again."""
     cache = Path(folder) / str(next(_numbers))
     return SentenceEncoder(quantized=quantized, cache=cache, verbose=False)
 
 
-def _race_with_accuracy(
-    ours: Callable[[], NDArray],
-    peers: dict[str, Callable[[], NDArray]],
-    truth: NDArray,
-    target: float,
-    least: float = 0,
-) -> Line:
-    """A race in which we must also be at least as accurate as every peer, and as ``least``."""
-    accuracy: dict[str, float] = {}
-
-    def scored(name: str, predict: Callable[[], NDArray]) -> Callable[[], None]:
-        return lambda: accuracy.update({name: 100 * np.mean(predict() == truth)})
-
-    rivals = {name: scored(name, predict) for name, predict in peers.items()}
-    line = race(scored("ours", ours), rivals, target, try_one_thread=False)
-    own = accuracy.pop("ours")
-    line[0] += f" ({own:.1f}%{missed(own >= max(least, *accuracy.values()))})"
-    line[1] += f" ({accuracy[line[1].partition(',')[0]]:.1f}%)"
-    return line
-
-
-def _encoding() -> Line:
+def _encoding() -> Row:
     from sentence_transformers import SentenceTransformer
 
     texts, peer = load_ag_news().data["text"].tolist()[:2000], SentenceTransformer(PEERS_MODEL)
@@ -60,7 +39,7 @@ def _encoding() -> Line:
     SentenceEncoder(quantized=False).transform(texts[:1])
     with tempfile.TemporaryDirectory() as folder:
         return race(
-            lambda: _forgetful_encoder(folder, quantized=False).transform(texts),
+            lambda: forgetful_encoder(folder, quantized=False).transform(texts),
             {"sentence-transformers": lambda: peer.encode(texts)},
             2,
             try_one_thread=False,
@@ -88,7 +67,7 @@ def setfit_predictions(
     return np.asarray(model.predict(others.tolist()))
 
 
-def _news() -> Line:
+def _news() -> Row:
     from setfit import SetFitModel
 
     news = load_ag_news()
@@ -98,7 +77,7 @@ def _news() -> Line:
     SentenceEncoder().transform(texts[:1])
 
     def ours() -> NDArray:
-        model = FewLabelClassifier(encoder=_forgetful_encoder(folder), random_state=0)
+        model = FewLabelClassifier(encoder=forgetful_encoder(folder), random_state=0)
         model.fit(texts[split.train], split.training_labels(target))
         return np.r_[model.transduction_[len(split.labeled) :], model.predict(texts[split.test])]
 
@@ -108,10 +87,10 @@ def _news() -> Line:
 
     hidden = np.r_[split.unlabeled, split.test]
     with tempfile.TemporaryDirectory() as folder:
-        return _race_with_accuracy(ours, {"SetFit": setfit}, target[hidden], 12, least=88)
+        return race_with_accuracy(ours, {"SetFit": setfit}, target[hidden], 12, least_accuracy=88)
 
 
-def _graph(X: NDArray, target: NDArray, n_labeled: int) -> Line:
+def _graph(X: NDArray, target: NDArray, n_labeled: int) -> Row:
     import graphlearning
 
     y, labeled = inputs.few_labels(target, n_labeled), np.arange(n_labeled)
@@ -129,10 +108,10 @@ def _graph(X: NDArray, target: NDArray, n_labeled: int) -> Line:
         return model.fit_predict(labeled, target[labeled])
 
     peers = {"LabelSpreading": scikit_learn, "graphlearning": laplace}
-    return _race_with_accuracy(ours, peers, target, 2)
+    return race_with_accuracy(ours, peers, target, 2)
 
 
-def _letter_graph() -> Line:
+def _letter_graph() -> Row:
     letter = load_uci("letter")
     return _graph(letter.data.to_numpy(dtype=float), letter.target, 260)
 
