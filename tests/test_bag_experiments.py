@@ -121,7 +121,7 @@ def test_the_corel_protocol_equals_plain_fits(monkeypatch):
 def test_impossible_requests_are_named():
     with pytest.raises(ValueError, match="At most 9 parts"):
         bags.run(["musk1"], labeled_parts=[10], seeds=[0])
-    with pytest.raises(ValueError, match="not for 'elephant'"):
+    with pytest.raises(ValueError, match="not 'elephant'"):
         bag_smoothness.pan_graph("elephant")
 
 

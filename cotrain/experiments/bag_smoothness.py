@@ -63,8 +63,7 @@ _PROTOCOL: dict[str, Any] = {
 
 def pan_graph(name: str, **changes: Any) -> BagGraph:
     """The graph of the paper's Definition 1, for ``musk1``, ``musk2`` or ``corel``."""
-    if name not in SETTINGS:
-        raise ValueError(f"The paper has settings for {', '.join(SETTINGS)}, but not for {name!r}.")
+    check_choice("name", name, tuple(SETTINGS))
     return BagGraph(relative=False, **SETTINGS[name]).set_params(**changes)
 
 
@@ -157,39 +156,30 @@ def run_musk(
         per cent, ``accuracy`` is the test accuracy and ``purity`` the share of the graph's weight
         that lies within a class.
     """
+
+    def accuracies(name: str, bags: Bags, gram: NDArray, y: NDArray, seed: int) -> Rows:
+        weights_of, look_up = _graph_maker(bags), partial(_look_up, gram)
+        for fold, parts in enumerate(ten_parts(y, seed, stratified=False)):
+            split = {"data": name, "seed": seed, "split": 10 * seed + fold, "test_share": 0.1}
+            for method, changes in {"set kernel": None, **variants}.items():
+                protocol, kernel, purity = _PROTOCOL | dict(changes or {}), gram, np.nan
+                if changes is not None:
+                    settings = {key: changes[key] for key in changes if key not in _PROTOCOL}
+                    graph = pan_graph(name, random_state=seed, **settings)
+                    cloud = label_parts(parts, protocol["cloud_parts"]).labeled
+                    cloud = np.sort(np.r_[cloud, parts[-1]] if protocol["test_in_cloud"] else cloud)
+                    weights = weights_of(graph, cloud)
+                    deformed = DeformedKernel(look_up, cloud, graph.penalty(weights))
+                    kernel = deformed(np.arange(len(y)))
+                    purity = 100 * np.average(y[cloud] == y[cloud, None], weights=weights)
+                for row in _musk_accuracies(kernel, y, parts, protocol, learners, [seed, fold]):
+                    yield split | {"method": method} | row | {"purity": purity}
+
     protocols = []
     for name in names:
         data = load_bags(name)
-        shared = name, *_scaled_with_gram(data.data), data.target, variants, learners
-        protocols.append(partial(_run_musk_seed, *shared))
+        protocols.append(partial(accuracies, name, *_scaled_with_gram(data.data), data.target))
     return run_trials(protocols, seeds, n_jobs)
-
-
-def _run_musk_seed(
-    name: str,
-    bags: Bags,
-    gram: NDArray,
-    y: NDArray,
-    variants: Variants,
-    learners: Mapping[str, Any],
-    seed: int,
-) -> Rows:
-    weights_of = _graph_maker(bags)
-    for fold, parts in enumerate(ten_parts(y, seed, stratified=False)):
-        split = {"data": name, "seed": seed, "split": 10 * seed + fold, "test_share": 0.1}
-        for method, changes in {"set kernel": None, **variants}.items():
-            protocol, kernel, purity = _PROTOCOL | dict(changes or {}), gram, np.nan
-            if changes is not None:
-                settings = {key: changes[key] for key in changes if key not in _PROTOCOL}
-                graph = pan_graph(name, random_state=seed, **settings)
-                cloud = label_parts(parts, protocol["cloud_parts"]).labeled
-                cloud = np.sort(np.r_[cloud, parts[-1]] if protocol["test_in_cloud"] else cloud)
-                weights = weights_of(graph, cloud)
-                deformed = DeformedKernel(partial(_look_up, gram), cloud, graph.penalty(weights))
-                kernel = deformed(np.arange(len(y)))
-                purity = 100 * np.average(y[cloud] == y[cloud, None], weights=weights)
-            for row in _musk_accuracies(kernel, y, parts, protocol, learners, [seed, fold]):
-                yield split | {"method": method} | row | {"purity": purity}
 
 
 def _musk_accuracies(
@@ -253,27 +243,14 @@ def run_corel(
         classifier.
     """
     variants = {"Pan": {}, "rescaled": RESCALED} if variants is None else variants
-    data, seeds = load_bags("corel"), list(seeds)
+    data = load_bags("corel")
+    bags, gram = _scaled_with_gram(data.data)
     scaled = BagScaler(equal_bags=True).fit_transform(data.data)
-    shared = *_scaled_with_gram(data.data), TwoScaleKernel(scaled)(scaled), data.target
-    jobs = (
-        delayed(_run_category)(*shared, c, data.target_names[c], seeds, variants) for c in classes
-    )
-    return collect_rows(jobs, n_jobs)
+    blend = TwoScaleKernel(scaled)(scaled)
+    target, names, seeds = data.target, data.target_names, list(seeds)
 
-
-def _run_category(
-    bags: Bags,
-    gram: NDArray,
-    blend: NDArray,
-    target: NDArray,
-    positive: int,
-    name: str,
-    seeds: list[int],
-    variants: Variants,
-) -> list[dict[str, Any]]:
-    y, results = (target == positive).astype(int), []
-    for seed in seeds:
+    def accuracies(positive: int, seed: int) -> Rows:
+        y = (target == positive).astype(int)
         rng, weights_of = np.random.default_rng([seed, positive]), _graph_maker(bags)
         labeled, rest, test = corel_split(y, rng)
         both, known = np.r_[labeled, test], np.r_[labeled, rest]
@@ -295,14 +272,13 @@ def _run_category(
                 votes.append(svm(kernel(both, labeled)))
             predictions |= {method: _vote(votes), f"{method}, one cloud": votes[0]}
 
-        results += [
-            {
-                "category": name,
-                "split": seed,
-                "method": method,
-                "accuracy": 100 * np.mean(predicted == y[test]),
-                "test_share": len(test) / len(both),
-            }
-            for method, predicted in predictions.items()
-        ]
-    return results
+        for method, predicted in predictions.items():
+            keys = {"category": names[positive], "split": seed, "method": method}
+            accuracy = 100 * np.mean(predicted == y[test])
+            yield keys | {"accuracy": accuracy, "test_share": len(test) / len(both)}
+
+    def category(positive: int) -> Rows:
+        """One job for all seeds, since each job carries two large Gram matrices."""
+        return [row for seed in seeds for row in accuracies(positive, seed)]
+
+    return collect_rows(map(delayed(category), classes), n_jobs)

@@ -86,16 +86,15 @@ def run(
         comes (``default``).
     """
     labeled_parts = list(labeled_parts)
-    protocols = [partial(_accuracies, name, load_bags(name), labeled_parts) for name in names]
-    return run_trials(protocols, seeds, n_jobs)
 
+    def accuracies(name: str, data: Bunch, seed: int) -> Rows:
+        for fold, parts in enumerate(ten_parts(data.target, seed)):
+            keys = {"data": name, "seed": seed, "split": 10 * seed + fold, "test_share": 0.1}
+            for n_labeled in labeled_parts:
+                for method, accuracy in _scores(data, label_parts(parts, n_labeled), seed):
+                    yield keys | {"parts": n_labeled, "method": method, "accuracy": accuracy}
 
-def _accuracies(name: str, data: Bunch, labeled_parts: list[int], seed: int) -> Rows:
-    for fold, parts in enumerate(ten_parts(data.target, seed)):
-        keys = {"data": name, "seed": seed, "split": 10 * seed + fold, "test_share": 0.1}
-        for n_labeled in labeled_parts:
-            for method, accuracy in _scores(data, label_parts(parts, n_labeled), seed):
-                yield keys | {"parts": n_labeled, "method": method, "accuracy": accuracy}
+    return run_trials([partial(accuracies, name, load_bags(name)) for name in names], seeds, n_jobs)
 
 
 def _scores(data: Bunch, split: Split, seed: int) -> Iterator[tuple[str, float]]:

@@ -1,7 +1,6 @@
 """Muslea, Minton and Knoblock's co-testing and Co-EMT: ask about pages that split the views."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -103,36 +102,31 @@ def run(
     if any(budget < 4 or budget % BATCH for budget in budgets):
         raise ValueError(f"The budgets must be even numbers from 4 upwards, not {budgets}.")
     counts = [WordCounter().fit_transform(corpus.data[view]) for view in ("page", "links")]
-    return run_trials([partial(_errors, counts, corpus.target, methods, budgets)], seeds, n_jobs)
+    target = corpus.target
 
+    def errors(seed: int) -> Rows:
+        split = draw_split(target, seed)
+        raw = Trial.of_words(counts, target, split, seed)
+        weighted = Trial.of_words(counts, target, split, seed, default_word_filter())
+        for learner, rule in [*methods, ("naive Bayes", "all labels")]:
+            # The repaired learner weighs the words in its own way, from the training pages.
+            trial = weighted if LEARNERS[learner] else raw
+            y, stops = trial.few.copy(), budgets
+            if rule == "all labels":
+                y, stops = trial.truth, [len(y)]
+            while True:
+                known = y != UNLABELED
+                model = trial.fit(CoEMClassifier(views=NATURAL, **LEARNERS[learner]), y)
+                if known.sum() in stops:
+                    keys = {"split": seed, "learner": learner, "rule": rule, "labels": known.sum()}
+                    error = trial.error(model.predict(trial.test))
+                    yield keys | {"error": error, "positive": 100 * y[known].mean()}
+                if known.sum() >= max(stops):
+                    break
+                # Random questions do not depend on the learner, so they can be asked all at once.
+                lacking = min(stop for stop in stops if stop > known.sum()) - known.sum()
+                odds = model.view_log_odds(trial.train)[:, :, 1]
+                asked = choose_queries(odds, known, lacking if rule == "random" else BATCH, rule)
+                y[asked] = trial.truth[asked]
 
-def _errors(
-    counts: list[Any],
-    target: NDArray,
-    methods: Sequence[tuple[str, str]],
-    budgets: Sequence[int],
-    seed: int,
-) -> Rows:
-    split = draw_split(target, seed)
-    raw = Trial.of_words(counts, target, split, seed)
-    weighted = Trial.of_words(counts, target, split, seed, default_word_filter())
-    for learner, rule in [*methods, ("naive Bayes", "all labels")]:
-        # The repaired learner weighs the words in its own way, from the training pages.
-        trial = weighted if LEARNERS[learner] else raw
-        y, stops = trial.few.copy(), budgets
-        if rule == "all labels":
-            y, stops = trial.truth, [len(y)]
-        while True:
-            known = y != UNLABELED
-            model = trial.fit(CoEMClassifier(views=NATURAL, **LEARNERS[learner]), y)
-            if known.sum() in stops:
-                keys = {"split": seed, "learner": learner, "rule": rule, "labels": known.sum()}
-                error = trial.error(model.predict(trial.test))
-                yield keys | {"error": error, "positive": 100 * y[known].mean()}
-            if known.sum() >= max(stops):
-                break
-            # Random questions do not depend on the learner, so they can be asked all at once.
-            lacking = min(stop for stop in stops if stop > known.sum()) - known.sum()
-            odds = model.view_log_odds(trial.train)[:, :, 1]
-            asked = choose_queries(odds, known, lacking if rule == "random" else BATCH, rule)
-            y[asked] = trial.truth[asked]
+    return run_trials([errors], seeds, n_jobs)

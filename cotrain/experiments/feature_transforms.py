@@ -12,6 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import Bunch
 
 from cotrain import CoTrainingClassifier, TriTrainingClassifier
 from cotrain._utils.parallel import collect_rows
@@ -19,7 +20,7 @@ from cotrain._utils.seeds import seeded_clone
 from cotrain.datasets import UCI_NAMES, load_uci
 from cotrain.evaluation import Split, kappa_error
 from cotrain.evaluation.splits import take_first
-from cotrain.experiments.trial import Trial
+from cotrain.experiments.trial import Rows, Trial
 from cotrain.features import TableEncoder
 from cotrain.learners.tritraining import bootstrap
 from cotrain.projections import PROJECTIONS, TMCProjection
@@ -99,6 +100,21 @@ def run(
         test ``accuracy`` in per cent.
     """
     jobs, unlabeled, seeds = [], list(unlabeled), list(seeds)
+
+    def accuracies(table: Bunch, train: NDArray, test: NDArray, keys: dict[str, Any]) -> Rows:
+        encoded = TableEncoder(clip=False).fit(table.data.iloc[train]).transform(table.data)
+        rows, y, seed = [], table.target, keys["split"]
+        for percent in unlabeled:
+            split = hide_labels(y, train, test, percent, seed)
+            for name, method in methods.items():
+                X = table.data if getattr(method, "estimator", TREE) is None else encoded
+                is_told_all = name == "all labels" and not hasattr(method, "unlabeled")
+                trial = Trial(X, y, Split(train, train[:0], test) if is_told_all else split, seed)
+                accuracy = trial.accuracy(trial.fit(method))
+                scores = {"accuracy": accuracy, "test_share": len(test) / len(y)}
+                rows.append(keys | {"unlabeled": percent, "method": name} | scores)
+        return rows
+
     for name in datasets:
         table = load_uci(name)
         for seed in seeds:
@@ -106,9 +122,7 @@ def run(
             tested = islice(folds.split(table.data, table.target), n_tested)
             for number, fold in enumerate(tested, seed * n_folds):
                 keys = {"dataset": name, "seed": seed, "split": number}
-                jobs.append(
-                    delayed(_run_fold)(methods, table.data, table.target, *fold, unlabeled, keys)
-                )
+                jobs.append(delayed(accuracies)(table, *fold, keys))
     return collect_rows(jobs, n_jobs)
 
 
@@ -140,29 +154,6 @@ def hide_labels(y: NDArray, train: NDArray, test: NDArray, percent: int, seed: i
     return Split(*take_first(y, order, dict(enumerate(kept))), test)
 
 
-def _run_fold(
-    methods: Mapping[str, Any],
-    table: pd.DataFrame,
-    y: NDArray,
-    train: NDArray,
-    test: NDArray,
-    unlabeled: list[int],
-    keys: dict[str, Any],
-) -> list[dict[str, Any]]:
-    encoded = TableEncoder(clip=False).fit(table.iloc[train]).transform(table)
-    rows, seed = [], keys["split"]
-    for percent in unlabeled:
-        split = hide_labels(y, train, test, percent, seed)
-        for name, method in methods.items():
-            X = table if getattr(method, "estimator", TREE) is None else encoded
-            is_told_all = name == "all labels" and not hasattr(method, "unlabeled")
-            trial = Trial(X, y, Split(train, train[:0], test) if is_told_all else split, seed)
-            accuracy = trial.accuracy(trial.fit(method))
-            scores = {"accuracy": accuracy, "test_share": len(test) / len(y)}
-            rows.append(keys | {"unlabeled": percent, "method": name} | scores)
-    return rows
-
-
 def diversity(
     dataset: str = "ionosphere",
     *,
@@ -188,9 +179,8 @@ def diversity(
                 else:
                     projection = PROJECTIONS[method](random_state=member).fit(X[train], y[train])
                     Z, rows = projection.transform(X), train
-                predictions.append(
-                    seeded_clone(tree, member).fit(Z[rows], y[rows]).predict(Z[test])
-                )
+                model = seeded_clone(tree, member).fit(Z[rows], y[rows])
+                predictions.append(model.predict(Z[test]))
             pairs = kappa_error(predictions, y[test])
             results.append(pairs.assign(split=seed, method=method, test_share=0.5))
     return pd.concat(results, ignore_index=True)

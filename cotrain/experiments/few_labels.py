@@ -19,6 +19,7 @@ from cotrain import FewLabelClassifier, suggest
 from cotrain._utils.seeds import seeded_clone
 from cotrain._utils.tables import as_documents
 from cotrain.evaluation import draw_labels, few_label_split
+from cotrain.experiments.trial import Trial
 from cotrain.learners._parts.committee import logistic_regression
 
 # Accuracy in per cent of fine-tuned BERT or RoBERTa, by data set and number of labels. AdaMatch is
@@ -146,14 +147,11 @@ def run_hidden(
                 guesses = model.fit(X, partly).predict(X[hidden])
             else:
                 guesses = model.fit(X[~hidden], y[~hidden]).predict(X[hidden])
-            rows.append(
-                {
-                    "split": seed,
-                    "method": name,
-                    "accuracy": 100 * np.mean(guesses == y[hidden]),
-                    "balanced_accuracy": 100 * recall_score(y[hidden], guesses, average="macro"),
-                }
-            )
+            scores = {
+                "accuracy": 100 * np.mean(guesses == y[hidden]),
+                "balanced_accuracy": 100 * recall_score(y[hidden], guesses, average="macro"),
+            }
+            rows.append({"split": seed, "method": name} | scores)
     return pd.DataFrame(rows)
 
 
@@ -162,10 +160,9 @@ def run_web_pages(web: Bunch, *, seeds: Iterable[int] = range(30)) -> pd.DataFra
     rows = []
     for seed in seeds:
         split = few_label_split(web.target, {1: 3, 0: 9}, random_state=seed)
-        model = FewLabelClassifier(random_state=seed)
-        model.fit(web.data.iloc[split.train], split.training_labels(web.target))
-        accuracy = model.score(web.data.iloc[split.test], web.target[split.test])
-        rows.append({"split": seed, "method": "default", "error": 100 - 100 * accuracy})
+        trial = Trial(web.data, web.target, split, seed)
+        accuracy = trial.accuracy(trial.fit(FewLabelClassifier()))
+        rows.append({"split": seed, "method": "default", "error": 100 - accuracy})
     return pd.DataFrame(rows)
 
 

@@ -1,7 +1,6 @@
 """Nigam and Ghani's question: is it the two views that help, or the little-by-little labeling?"""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -107,34 +106,29 @@ def run(
     counters: dict[str, Any] = {"passthrough": MENDED.count, "own": WordCounter().fit_transform}
     kinds = set(map(_kind_of_features, methods.values()))
     counts = {kind: [counters[kind](column) for column in columns] for kind in kinds}
-    protocol = partial(_errors, counts, corpus.target, methods, n_labeled, test_share, pair_anew)
-    return run_trials([protocol], seeds, n_jobs)
+    y, filters = corpus.target, {"passthrough": MENDED.word_filter(), "own": None}
+
+    def errors(seed: int) -> Rows:
+        split = few_label_split(y, n_labeled, test_share=test_share, random_state=seed)
+        trials = {}
+        for kind, views in counts.items():
+            paired = _paired_anew(views, y, seed) if pair_anew else views
+            trials[kind] = Trial.of_words(paired, y, split, seed, filters[kind])
+        for name, method in methods.items():
+            trial = trials[_kind_of_features(method)]
+            model = trial.fit(method, trial.truth if name.startswith("all labels") else trial.few)
+            error = trial.error(model.predict(trial.test))
+            yield {"split": seed, "method": name, "error": error, "test_share": test_share}
+
+    return run_trials([errors], seeds, n_jobs)
 
 
 def _kind_of_features(method: Any) -> str:
     return "passthrough" if method.preprocessor == "passthrough" else "own"
 
 
-def _errors(
-    counts: dict[str, list[Any]],
-    y: NDArray,
-    methods: Mapping[str, Any],
-    n_labeled: Mapping[int, int],
-    test_share: float,
-    pair_anew: bool,
-    seed: int,
-) -> Rows:
-    if pair_anew:
-        partner = np.empty(len(y), dtype=int)
-        partner[np.argsort(y, kind="stable")] = np.lexsort(
-            [np.random.default_rng(seed).random(len(y)), y]
-        )
-        counts = {kind: [first, second[partner]] for kind, (first, second) in counts.items()}
-    split = few_label_split(y, n_labeled, test_share=test_share, random_state=seed)
-    filters = {"passthrough": MENDED.word_filter(), "own": None}
-    trials = {kind: Trial.of_words(counts[kind], y, split, seed, filters[kind]) for kind in counts}
-    for name, method in methods.items():
-        trial = trials[_kind_of_features(method)]
-        model = trial.fit(method, trial.truth if name.startswith("all labels") else trial.few)
-        error = trial.error(model.predict(trial.test))
-        yield {"split": seed, "method": name, "error": error, "test_share": test_share}
+def _paired_anew(views: list[Any], y: NDArray, seed: int) -> list[Any]:
+    """The two views, with the second one's rows shuffled within each class."""
+    first, second = views
+    shuffled = np.lexsort([np.random.default_rng(seed).random(len(y)), y])
+    return [first, second[shuffled[np.argsort(y, kind="stable").argsort()]]]

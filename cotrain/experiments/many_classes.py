@@ -100,22 +100,22 @@ def _run(
     n_jobs: int | None,
 ) -> pd.DataFrame:
     """Each group is some methods and a function for their data, called only if they are run."""
+
+    def errors(X: Any, methods: _Methods, seed: int) -> Rows:
+        split = few_label_split(y, dict.fromkeys(np.unique(y), per_class), random_state=seed)
+        trial = Trial(X, y, split, seed)
+        for (name, length), method in methods.items():
+            model = trial.fit(method, trial.truth if name == "all labels" else trial.few)
+            for decoding in ("scores", "hamming") if length else ("none",):
+                if length:
+                    model.set_params(decoding=decoding)
+                error = trial.error(model.predict(trial.test))
+                keys = {"split": seed, "method": name, "length": length, "decoding": decoding}
+                yield keys | {"error": error, "test_share": len(split.test) / len(y)}
+
     protocols = [
-        partial(_errors, make_data(), y, kept, per_class)
+        partial(errors, make_data(), kept)
         for methods, make_data in groups
         if (kept := {key: m for key, m in methods.items() if only is None or key[0] in only})
     ]
     return run_trials(protocols, seeds, n_jobs)
-
-
-def _errors(X: Any, y: NDArray, methods: _Methods, per_class: int, seed: int) -> Rows:
-    split = few_label_split(y, dict.fromkeys(np.unique(y), per_class), random_state=seed)
-    trial = Trial(X, y, split, seed)
-    for (name, length), method in methods.items():
-        model = trial.fit(method, trial.truth if name == "all labels" else trial.few)
-        for decoding in ("scores", "hamming") if length else ("none",):
-            if length:
-                model.set_params(decoding=decoding)
-            error = trial.error(model.predict(trial.test))
-            keys = {"split": seed, "method": name, "length": length, "decoding": decoding}
-            yield keys | {"error": error, "test_share": len(split.test) / len(y)}

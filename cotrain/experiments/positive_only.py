@@ -4,7 +4,6 @@ The two algorithms follow the paper's idea. Their smoothing and their rounds are
 """
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -85,31 +84,29 @@ def run(
         naive Bayes with ``the rest as negative``, and with ``all labels``.
     """
     counts = [WordCounter().fit_transform(corpus.data[view]) for view in ("page", "links")]
-    protocol = partial(_errors, counts, corpus.target, n_positives, priors)
-    return run_trials([protocol], seeds, n_jobs)
+    target = corpus.target
 
-
-def _errors(
-    counts: list[Any], target: NDArray, n_positives: Sequence[int], priors: Sequence[int], seed: int
-) -> Rows:
-    for n in n_positives:
-        split = few_label_split(target, {1: n}, random_state=seed)
-        trial = Trial.of_words(counts, target, split, seed, default_word_filter())
-        views, positive = [trial.train[:, view] for view in trial.views], trial.few == 1
-        baselines = {
-            method: ([_votes(X, y) for X in views], y.mean())
-            for method, y in [("the rest as negative", positive), ("all labels", trial.truth)]
-        }
-        for per_cent in priors:
-            prior = per_cent / 100
-            models = baselines | {
-                "PNB": (positive_co_training(views, positive, prior, n_rounds=0), prior),
-                "PNCT": (positive_co_training(views, positive, prior), prior),
+    def errors(seed: int) -> Rows:
+        for n in n_positives:
+            split = few_label_split(target, {1: n}, random_state=seed)
+            trial = Trial.of_words(counts, target, split, seed, default_word_filter())
+            views, positive = [trial.train[:, view] for view in trial.views], trial.few == 1
+            baselines = {
+                method: ([_votes(X, y) for X in views], y.mean())
+                for method, y in [("the rest as negative", positive), ("all labels", trial.truth)]
             }
-            for method, (votes, assumed) in models.items():
-                odds = logit(assumed) + trial.test @ np.concatenate(votes)
-                keys = {"split": seed, "positives": n, "prior": per_cent, "method": method}
-                yield keys | {"error": trial.error(odds > 0)}
+            for per_cent in priors:
+                prior = per_cent / 100
+                models = baselines | {
+                    "PNB": (positive_co_training(views, positive, prior, n_rounds=0), prior),
+                    "PNCT": (positive_co_training(views, positive, prior), prior),
+                }
+                for method, (votes, assumed) in models.items():
+                    odds = logit(assumed) + trial.test @ np.concatenate(votes)
+                    keys = {"split": seed, "positives": n, "prior": per_cent, "method": method}
+                    yield keys | {"error": trial.error(odds > 0)}
+
+    return run_trials([errors], seeds, n_jobs)
 
 
 def _votes(X: Any, y: NDArray) -> NDArray:

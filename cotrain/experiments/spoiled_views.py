@@ -1,8 +1,6 @@
 """What co-training loses as its second view turns into a copy of the first, or into noise."""
 
 from collections.abc import Iterable
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,21 +50,19 @@ def run(
     """
     counts = MENDED.count(documents)
     settings = [(fault, per_cent) for per_cent in per_cents for fault in FAULTS]
-    return run_trials([partial(_errors, counts, y, n_labeled, settings)], seeds, n_jobs)
 
+    def errors(seed: int) -> Rows:
+        learner = CoTrainingClassifier(MultinomialNB(), views=NATURAL, pool_size=75)
+        for fault, per_cent in settings:
+            rng = np.random.default_rng(seed)
+            split_seed = draw_seed(rng)
+            first, second = pair_up(y, fault, per_cent, rng)
+            split = few_label_split(y[first], n_labeled, random_state=split_seed)
+            views = counts[first], counts[second]
+            trial = Trial.of_words(views, y[first], split, seed, MENDED.word_filter())
+            for method, max_iter in (("labels alone", 0), ("co-training", None)):
+                model = trial.fit(learner.set_params(max_iter=max_iter))
+                keys = {"split": seed, "fault": fault, "spoiled": per_cent, "method": method}
+                yield keys | {"error": trial.error(model.predict_views(trial.test)[:, 0])}
 
-def _errors(
-    counts: Any, y: NDArray, n_labeled: dict[int, int], settings: list[tuple[str, int]], seed: int
-) -> Rows:
-    learner = CoTrainingClassifier(MultinomialNB(), views=NATURAL, pool_size=75)
-    for fault, per_cent in settings:
-        rng = np.random.default_rng(seed)
-        split_seed = draw_seed(rng)
-        first, second = pair_up(y, fault, per_cent, rng)
-        split = few_label_split(y[first], n_labeled, random_state=split_seed)
-        views = counts[first], counts[second]
-        trial = Trial.of_words(views, y[first], split, seed, MENDED.word_filter())
-        for method, max_iter in (("labels alone", 0), ("co-training", None)):
-            model = trial.fit(learner.set_params(max_iter=max_iter))
-            keys = {"split": seed, "fault": fault, "spoiled": per_cent, "method": method}
-            yield keys | {"error": trial.error(model.predict_views(trial.test)[:, 0])}
+    return run_trials([errors], seeds, n_jobs)

@@ -122,45 +122,36 @@ def run(
         ``wrong_labels`` the added labels that are wrong. ``added`` is their number.
     """
     settings = {"co-training": {}} if settings is None else settings
-    counts, protocols = {}, []
+    target = corpus.target
+
+    def errors(recipe: Recipe, counts: list[Any], seed: int) -> Rows:
+        split = few_label_split(target, n_labeled, random_state=seed)
+        trial = Trial.of_words(counts, target, split, seed, recipe.word_filter())
+        for method, stage, model in _models(trial, settings, by_round):
+            added = (model.transduction_ != UNLABELED) & (trial.few == UNLABELED)
+            wrong = np.sum(model.transduction_[added] != trial.truth[added])
+            predictions = [*model.predict_views(trial.test).T, model.predict(trial.test)]
+            for view, predicted in zip([*VIEWS, "combined"], predictions, strict=True):
+                yield {
+                    **vars(recipe),
+                    "split": seed,
+                    "method": method,
+                    "round": stage,
+                    "view": view,
+                    "error": trial.error(predicted),
+                    "called_positive": 100 * predicted.mean(),
+                    "added": added.sum(),
+                    "wrong_labels": 100 * wrong / max(added.sum(), 1),
+                    "test_share": len(split.test) / len(target),
+                }
+
+    counted, protocols = {}, []
     for recipe in recipes:
         key = recipe.stop_words, recipe.digits
-        if key not in counts:
-            counts[key] = [recipe.count(corpus.data[view]) for view in VIEWS]
-        protocols.append(
-            partial(_errors, counts[key], corpus.target, recipe, settings, n_labeled, by_round)
-        )
+        if key not in counted:
+            counted[key] = [recipe.count(corpus.data[view]) for view in VIEWS]
+        protocols.append(partial(errors, recipe, counted[key]))
     return run_trials(protocols, seeds, n_jobs)
-
-
-def _errors(
-    counts: list[Any],
-    target: NDArray,
-    recipe: Recipe,
-    settings: Mapping[str, Mapping[str, Any]],
-    n_labeled: Mapping[int, int],
-    by_round: bool,
-    seed: int,
-) -> Rows:
-    split = few_label_split(target, n_labeled, random_state=seed)
-    trial = Trial.of_words(counts, target, split, seed, recipe.word_filter())
-    for method, stage, model in _models(trial, settings, by_round):
-        added = (model.transduction_ != UNLABELED) & (trial.few == UNLABELED)
-        wrong = np.sum(model.transduction_[added] != trial.truth[added])
-        predictions = [*model.predict_views(trial.test).T, model.predict(trial.test)]
-        for view, predicted in zip([*VIEWS, "combined"], predictions, strict=True):
-            yield {
-                **vars(recipe),
-                "split": seed,
-                "method": method,
-                "round": stage,
-                "view": view,
-                "error": trial.error(predicted),
-                "called_positive": 100 * predicted.mean(),
-                "added": added.sum(),
-                "wrong_labels": 100 * wrong / max(added.sum(), 1),
-                "test_share": len(split.test) / len(target),
-            }
 
 
 def _models(
