@@ -53,7 +53,7 @@ refresh: $(ALL)  ## Run the chapters and store their outputs; ONLY=05 runs one
 	$(BIN)/python scripts/refresh.py chapters/$(ONLY)*.ipynb
 
 results: $(ALL)  ## Compute data/results and the scorecard again; the J48 runs need Java and Weka
-	$(BIN)/python scripts/results.py $(or $(ONLY),all)
+	$(BIN)/python -m scripts.results $(or $(ONLY),all)
 
 lint: $(ALL)  ## Check style and types
 	$(BIN)/ruff check .

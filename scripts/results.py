@@ -1,23 +1,30 @@
 """Compute the named stored runs again, or "all", and then rewrite the scorecard's tables."""
 
-import re
 import sys
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks import pages
 from cotrain._utils.checks import check_choice
 from cotrain.claims import PAPERS, all_runs
-from cotrain.claims.tables import scorecard
+from cotrain.claims.tables import verdict_table
+from cotrain.claims.verdicts import INCONCLUSIVE
 
 PARTS = Path(__file__).parents[1] / "chapters" / "scorecard"
-TABLE = re.compile(r"(?<=% begin table\n).*(?=% end table)", re.DOTALL)
 
 
-def scorecard_part(paper: str) -> str:
-    """The text of a paper's part of the scorecard, with its table brought up to date."""
-    table = scorecard(import_module(f"cotrain.claims.{paper}").CLAIMS)
-    text = (PARTS / f"{paper}.md").read_text(encoding="utf-8")
-    return TABLE.sub(lambda _: f"\n{table}\n\n", text)
+def scorecard(paper: str) -> dict[str, str]:
+    """The table for a paper's part of the scorecard, under its name in that page."""
+    claims, lines, notes = import_module(f"cotrain.claims.{paper}").CLAIMS, [], ""
+    for claim, row in zip(claims, verdict_table(claims).itertuples(), strict=True):
+        verdict, link = f"**{row.verdict}**", f"{{numref}}`{claim.evidence}`"
+        lines.append([verdict, row.measured, row.claim, row.published, row.margin, link])
+        if row.verdict == INCONCLUSIVE:
+            notes += f"- *{row.claim}.* {claim.settle}\n"
+    table = pages.table(["Verdict", "Measured", "Claim", "Published", "Margin", "Shown in"], lines)
+    if notes:
+        table += f"\n**What would settle the inconclusive rows**\n\n{notes}"
+    return {"table": table}
 
 
 if __name__ == "__main__":
@@ -29,4 +36,4 @@ if __name__ == "__main__":
         runs[name].store()
         print(f"Wrote {runs[name].path}")
     for paper in PAPERS:
-        (PARTS / f"{paper}.md").write_text(scorecard_part(paper), encoding="utf-8", newline="\n")
+        pages.write(scorecard(paper), PARTS / f"{paper}.md")

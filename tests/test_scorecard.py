@@ -5,9 +5,10 @@ from importlib import import_module
 
 import pytest
 
+from benchmarks.pages import filled
 from cotrain.claims import PAPERS, judge
 from cotrain.claims.tables import verdict_table
-from scripts.results import PARTS, scorecard_part
+from scripts.results import PARTS, scorecard
 from tests.test_notebooks import NOTEBOOKS, code_cells
 
 MODULES = {paper: import_module(f"cotrain.claims.{paper}") for paper in PAPERS}
@@ -31,7 +32,7 @@ def numbered_tables():
 def test_the_page_shows_what_the_stored_runs_give(paper):
     page = (PARTS / f"{paper}.md").read_text(encoding="utf-8")
     assert "% begin table" in page
-    assert page == scorecard_part(paper), "Run scripts/results.py."
+    assert page == filled(page, scorecard(paper)), "Run python -m scripts.results."
 
 
 @every_paper

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from cotrain.claims import Claim, Run, change, judge, level, runs
-from cotrain.claims.tables import scorecard
+from cotrain.claims.tables import verdict_table
 from cotrain.evaluation import PER_CENT, failures, interval, summarize
 
 RUN = Run("never stored", lambda seeds: pd.DataFrame({"split": seeds, "error": 1 / 3}), 4)
@@ -174,7 +174,7 @@ def test_our_own_claims_do_not_weaken_the_papers():
 def test_no_estimate_no_verdict(values):
     claim = make_claim(pd.Series(values, dtype=float), "error", published=5, published_runs=5)
     assert verdicts(claim) == [""]
-    assert "no verdict" in scorecard([claim])
+    assert verdict_table([claim])["verdict"].tolist() == ["no verdict"]
 
 
 def test_measures_pair_the_units_and_notice_a_missing_one(rows):

@@ -6,7 +6,7 @@ import pandas as pd
 
 from cotrain._utils.formatting import number
 from cotrain.claims.runs import Run
-from cotrain.claims.verdicts import INCONCLUSIVE, Claim, judge
+from cotrain.claims.verdicts import Claim, judge
 
 
 def verdict_table(
@@ -31,18 +31,3 @@ def verdict_table(
             }
         )
     return pd.DataFrame(table, [claim.name for claim in claims])
-
-
-def scorecard(claims: Sequence[Claim]) -> str:
-    """A paper's part of the scorecard, in MyST Markdown."""
-    lines = ["| Verdict | Measured | Claim | Published | Margin | Shown in |", "|---" * 6 + "|"]
-    notes = []
-    for claim, row in zip(claims, verdict_table(claims).itertuples(), strict=True):
-        link = f"{{numref}}`{claim.evidence}`"
-        cells = f"**{row.verdict}**", row.measured, row.claim, row.published, row.margin, link
-        lines.append(f"| {' | '.join(cells)} |")
-        if row.verdict == INCONCLUSIVE:
-            notes.append(f"- *{row.claim}.* {claim.settle}")
-    if notes:
-        lines += ["", "**What would settle the inconclusive rows**", "", *notes]
-    return "\n".join(lines)
