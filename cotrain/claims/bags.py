@@ -103,6 +103,7 @@ MUSK_WIDTHS = Run(
 RUNS = [MUSK_J48, MUSK, MUSK_WIDTHS, COREL, KERNELS]
 
 FEW, MANY, ALL = "parts <= 3", "parts >= 7", "parts >= 1"
+_PAN = "method == 'Pan'"
 EXPERIMENTS = {
     "bags": Experiment(
         "Bag classifiers with all labels, against published ones (chapter 10).",
@@ -153,12 +154,8 @@ EXPERIMENTS = {
 
 def _gain(method: str, baseline: str, where: str, value: str = "accuracy") -> Measure:
     """Seed by seed, a method's mean less a baseline's, over the rows that ``where`` selects."""
-    return change(
-        value,
-        f"method == {method!r} and {where}",
-        f"method == {baseline!r} and {where}",
-        unit="seed",
-    )
+    first, second = (f"method == {name!r} and {where}" for name in (method, baseline))
+    return change(value, first, second, unit="seed")
 
 
 def _corel_gain(method: str, baseline: str) -> Measure:
@@ -167,7 +164,7 @@ def _corel_gain(method: str, baseline: str) -> Measure:
 
 def _only_guesses(rows: pd.DataFrame) -> bool:
     """Whether Pan's kernel, with its most labels, is no better than naming the commoner class."""
-    pan = rows.query("method == 'Pan'")
+    pan = rows.query(_PAN)
     if "category" in pan:  # two of three test images are negative
         return pan["accuracy"].mean() < 100 * 2 / 3 + MARGIN
     commoner = {name: np.bincount(load_bags(name).target) for name in pan["data"].unique()}
@@ -177,150 +174,132 @@ def _only_guesses(rows: pd.DataFrame) -> bool:
 
 _FEW_SVM, _FEW_TREE = (f"{FEW} and learner == {name!r}" for name in ("SVM", "tree"))
 _MORE = "More random splits of the molecules."
-_musk = partial(Claim, expect="above", margin=MUSK_MARGIN, settle=_MORE)
+_musk = partial(Claim, run=MUSK_J48, expect="above", margin=MUSK_MARGIN, settle=_MORE)
 _paper = partial(_musk, evidence="tab-pan-musk", collapsed=_only_guesses)
 _ours = partial(_musk, evidence="tab-pan-ours", published="not run", ours=True)
-_corel = partial(
-    Claim, expect="above", margin=MARGIN, evidence="tab-pan-corel", settle="More splits."
-)
-_default = partial(_ours, margin=MARGIN, evidence="tab-bag-verdicts")
+_corel = partial(_musk, run=COREL, margin=MARGIN, evidence="tab-pan-corel", settle="More splits.")
+_default = partial(_ours, run=KERNELS, margin=MARGIN, evidence="tab-bag-verdicts")
 
 CLAIMS = [
     _paper(
         "pan_few",
         "With few labels, Pan's kernel beats the set kernel",
-        MUSK_J48,
-        _gain("Pan", "set kernel", FEW),
+        measure=_gain("Pan", "set kernel", FEW),
         published="a plot",
     ),
     _paper(
         "pan_many",
         "With many labels, it is worse",
-        MUSK_J48,
-        _gain("Pan", "set kernel", MANY),
+        measure=_gain("Pan", "set kernel", MANY),
         expect="below",
         published="a plot",
     ),
     _paper(
-        "pan_overall", "Unlabeled bags help on the whole", MUSK_J48, _gain("Pan", "set kernel", ALL)
+        "pan_overall", "Unlabeled bags help on the whole", measure=_gain("Pan", "set kernel", ALL)
     ),
     _paper(
         "pan_distances",
         "Concepts beat the three older distances",
-        MUSK_J48,
-        change("accuracy", "method == 'Pan'", "method in ('D1', 'D2', 'D3')", unit="seed"),
+        measure=change("accuracy", _PAN, "method in ('D1', 'D2', 'D3')", unit="seed"),
         published="a plot",
     ),
     _paper(
         "pan_more_labels",
         "More labels give a higher accuracy",
-        MUSK_J48,
-        change(
-            "accuracy", f"method == 'Pan' and {MANY}", f"method == 'Pan' and {FEW}", unit="seed"
-        ),
+        measure=change("accuracy", f"{_PAN} and {MANY}", f"{_PAN} and {FEW}", unit="seed"),
     ),
     _paper(
         "pan_graph_knows",
         "The graph joins bags of one class (purity above that of equal weights)",
-        MUSK,
-        _gain("Pan", "all weights equal", FEW, "purity"),
+        run=MUSK,
+        measure=_gain("Pan", "all weights equal", FEW, "purity"),
         margin=MARGIN,
         digits=2,
     ),
     _paper(
         "pan_spare_concepts",
         "Spare concepts change nothing (32 of them)",
-        MUSK_J48,
-        _gain("32 concepts", "Pan", FEW),
+        measure=_gain("32 concepts", "Pan", FEW),
         expect="alike",
     ),
     _paper(
         "pan_small_cloud",
         "A graph of fewer bags does as well (six training parts)",
-        MUSK_J48,
-        _gain("smaller cloud", "Pan", FEW),
+        measure=_gain("smaller cloud", "Pan", FEW),
         expect="alike",
     ),
     _paper(
         "pan_base_vote",
         "A vote over three sampled bases does as well as the whole base",
-        MUSK_J48,
-        _gain("three bases", "Pan", MANY),
+        measure=_gain("three bases", "Pan", MANY),
         expect="alike",
     ),
     _corel(
         "pan_corel",
         "Corel: unlabeled images help",
-        COREL,
-        _corel_gain("Pan", "set kernel"),
+        measure=_corel_gain("Pan", "set kernel"),
         published="a table",
         collapsed=_only_guesses,
     ),
     _ours(
         "pan_few_tree",
         "With few labels, Pan's kernel beats the set kernel: the stand-in tree",
-        MUSK,
-        _gain("Pan", "set kernel", _FEW_TREE),
+        run=MUSK,
+        measure=_gain("Pan", "set kernel", _FEW_TREE),
         collapsed=_only_guesses,
     ),
     _ours(
         "pan_few_svm",
         "With few labels, Pan's kernel beats the set kernel: an SVM",
-        MUSK,
-        _gain("Pan", "set kernel", _FEW_SVM),
+        run=MUSK,
+        measure=_gain("Pan", "set kernel", _FEW_SVM),
         collapsed=_only_guesses,
     ),
     _ours(
         "rescaled_few",
         "With few labels, the rescaled graph beats the set kernel: J48",
-        MUSK_J48,
-        _gain("rescaled", "set kernel", FEW),
+        measure=_gain("rescaled", "set kernel", FEW),
     ),
     _ours(
         "rescaled_few_svm",
         "With few labels, the rescaled graph beats the set kernel: an SVM",
-        MUSK,
-        _gain("rescaled", "set kernel", _FEW_SVM),
+        run=MUSK,
+        measure=_gain("rescaled", "set kernel", _FEW_SVM),
     ),
     _ours(
         "rescaled_beats_flat",
         "The rescaled graph beats one with equal weights: an SVM",
-        MUSK,
-        _gain("rescaled", "all weights equal", _FEW_SVM),
+        run=MUSK,
+        measure=_gain("rescaled", "all weights equal", _FEW_SVM),
     ),
     _ours(
         "rescaled_base_vote",
         "With the rescaled graph, three sampled bases do as well as the whole: J48",
-        MUSK_J48,
-        _gain("rescaled, three bases", "rescaled", MANY),
+        measure=_gain("rescaled, three bases", "rescaled", MANY),
         expect="alike",
     ),
     _ours(
         "rescaled_vote_helps",
         "With the rescaled graph, three sampled bases beat one: J48",
-        MUSK_J48,
-        _gain("rescaled, three bases", "rescaled, one base", MANY),
+        measure=_gain("rescaled, three bases", "rescaled, one base", MANY),
     ),
     _corel(
         "rescaled_corel",
         "Corel, rescaled graph: unlabeled images help",
-        COREL,
-        _corel_gain("rescaled", "set kernel"),
+        measure=_corel_gain("rescaled", "set kernel"),
         published="not run",
         ours=True,
     ),
     _corel(
         "rescaled_corel_vote",
         "Corel, rescaled graph: a vote over three sampled graphs beats one",
-        COREL,
-        _corel_gain("rescaled", "rescaled, one cloud"),
+        measure=_corel_gain("rescaled", "rescaled, one cloud"),
         ours=True,
     ),
     _corel(
         "rescaled_corel_spread",
         "Corel, rescaled graph: categories differ (dinosaurs against desserts)",
-        COREL,
-        change(
+        measure=change(
             "accuracy",
             "method == 'rescaled' and category == 'Dinosaurs'",
             "method == 'rescaled' and category == 'Desserts'",
@@ -331,13 +310,11 @@ CLAIMS = [
     _default(
         "bag_default_gain",
         "With few labels, the default bag classifier beats the set kernel",
-        KERNELS,
-        _gain("default", "set kernel", FEW),
+        measure=_gain("default", "set kernel", FEW),
     ),
     _default(
         "bag_unlabeled_gain",
         "Unlabeled bags help the default bag classifier",
-        KERNELS,
-        _gain("default", "labels alone", FEW),
+        measure=_gain("default", "labels alone", FEW),
     ),
 ]

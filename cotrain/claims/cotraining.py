@@ -1,5 +1,6 @@
 """The claims of Kijowski's thesis, and of the three papers whose experiments it reports."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from cotrain.claims import Claim, Experiment, Run, change, level
-from cotrain.claims.runs import FRESH_SEED
+from cotrain.claims.runs import FRESH_SEED, on_web_pages
 from cotrain.datasets import (
     load_digit_views,
     load_newsgroups,
@@ -20,14 +21,11 @@ from cotrain.experiments import four_corners, many_classes, spoiled_views, web_p
 from cotrain.experiments.four_corners import CORNERS, PROTOCOLS, PUBLISHED, RANDOM_HALVES, REPAIRS
 from cotrain.experiments.web_pages import ALL_RECIPES, PRESENCE, STOCK
 
+_CO_EM = ("co-EM's model alone", "co-EM")
+_CLASSIC = ("labels alone", "co-training", "all labels", *many_classes.CODED)
 
-def _web_pages(recipes: list[web_pages.Recipe], seeds: range, web: Any = None) -> pd.DataFrame:
-    return web_pages.run(web or load_webkb(), recipes, seeds=seeds)
-
-
-def _on_webkb(methods: dict, seeds: range, web: Any = None, **changes: Any) -> pd.DataFrame:
-    protocol = PROTOCOLS["WebKB"] | changes
-    return four_corners.run(web or load_webkb(), methods, **protocol, seeds=seeds)
+_web_pages = partial(on_web_pages, web_pages.run)
+_on_webkb: Callable = partial(on_web_pages, four_corners.run, **PROTOCOLS["WebKB"])
 
 
 def _on_news_2x2(methods: dict, seeds: range, pairs: Any = None) -> pd.DataFrame:
@@ -37,8 +35,8 @@ def _on_news_2x2(methods: dict, seeds: range, pairs: Any = None) -> pd.DataFrame
 
 def _repairs(seeds: range, web: Any = None, pairs: Any = None) -> pd.DataFrame:
     runs = {
-        "WebKB": _on_webkb(REPAIRS, seeds, web),
-        "WebKB, 6 and 6": _on_webkb(REPAIRS, seeds, web, n_labeled={1: 6, 0: 6}),
+        "WebKB": _on_webkb(seeds, web, methods=REPAIRS),
+        "WebKB, 6 and 6": _on_webkb(seeds, web, methods=REPAIRS, n_labeled={1: 6, 0: 6}),
         "News 2x2": _on_news_2x2(REPAIRS, seeds, pairs),
     }
     return pd.concat(rows.assign(data=name) for name, rows in runs.items())
@@ -67,41 +65,27 @@ def _spoiled(seeds: range, web: Any = None, posts: Any = None, **options: Any) -
     )
 
 
-def _on_posts(seeds: range, news: Any = None, **options: Any) -> pd.DataFrame:
-    return many_classes.on_text(news or load_newsgroups(), seeds=seeds, **options)
+def _on_posts(seeds: range, news: Any = None, only: Any = _CLASSIC, **options: Any) -> pd.DataFrame:
+    return many_classes.on_text(news or load_newsgroups(), only=only, seeds=seeds, **options)
 
 
-def _on_digits(seeds: range, **options: Any) -> pd.DataFrame:
-    return many_classes.on_digits(load_digit_views(), seeds=seeds, **options)
+def _on_digits(seeds: range, only: Any = _CLASSIC, **options: Any) -> pd.DataFrame:
+    return many_classes.on_digits(load_digit_views(), only=only, seeds=seeds, **options)
 
 
 _WEBKB, _NEWS, _FIRST = ("webkb",), ("newsgroups",), range(1)
 _ALL_CORNERS = CORNERS | RANDOM_HALVES
-_CO_EM = ("co-EM's model alone", "co-EM")
-_CLASSIC = ("labels alone", "co-training", "all labels", *many_classes.CODED)
 
-GRID = Run("web-grid", partial(_web_pages, ALL_RECIPES), 100, _WEBKB)
-WEB = Run("web-paper", partial(_web_pages, [PRESENCE]), 500, _WEBKB)
-CORNERS_WEB = Run("corners-webkb", partial(_on_webkb, _ALL_CORNERS), 200, _WEBKB)
+GRID = Run("web-grid", partial(_web_pages, recipes=ALL_RECIPES), 100, _WEBKB)
+WEB = Run("web-paper", partial(_web_pages, recipes=[PRESENCE]), 500, _WEBKB)
+CORNERS_WEB = Run("corners-webkb", partial(_on_webkb, methods=_ALL_CORNERS), 200, _WEBKB)
 CORNERS_NEWS = Run("corners-news", partial(_on_news_2x2, _ALL_CORNERS), 600, _NEWS)
 SPOILED = Run(
     "spoiled-views", _spoiled, 60, _WEBKB + _NEWS, partial(_spoiled, _FIRST, per_cents=[50])
 )
 REPAIRED = Run("co-em-repairs", _repairs, 100, _WEBKB + _NEWS, first_seed=FRESH_SEED)
-POSTS = Run(
-    "codes-posts",
-    partial(_on_posts, only=_CLASSIC),
-    20,
-    _NEWS,
-    partial(_on_posts, _FIRST, only=_CLASSIC, lengths=[5]),
-)
-DIGITS = Run(
-    "codes-digits",
-    partial(_on_digits, only=_CLASSIC),
-    20,
-    (),
-    partial(_on_digits, _FIRST, only=_CLASSIC, lengths=[4]),
-)
+POSTS = Run("codes-posts", _on_posts, 20, _NEWS, partial(_on_posts, _FIRST, lengths=[5]))
+DIGITS = Run("codes-digits", _on_digits, 20, sample=partial(_on_digits, _FIRST, lengths=[4]))
 POSTS_CO_EM = Run("co-em-posts", partial(_on_posts, only=_CO_EM), 20, _NEWS)
 DIGITS_CO_EM = Run("co-em-digits", partial(_on_digits, only=_CO_EM), 20)
 RUNS = [
@@ -176,22 +160,50 @@ def _error(**values: Any) -> Any:
     return level("error", _where(**values))
 
 
-def _coded(method: str, length: int) -> str:
-    return _where(method=method, length=length, decoding="scores")
-
-
 # Every margin is one point of error. Blum and Mitchell average five splits. We have Nigam and
 # Ghani's figures at second hand, and take them to be means of ten.
 _lower, _higher = (partial(Claim, expect=side, margin=1) for side in ("below", "above"))
-_figure = partial(Claim, expect="error", margin=1)
-_GHANI, _OURS = "codes and co-training", "codes and whole classes"
+_figure = partial(Claim, expect="error", margin=1, published_runs=5)
 _MORE_SPLITS = (
     "About one run in fifteen fails outright, which keeps the interval wide. Some 6,000 splits, "
     "ten times ours, would make it narrower than the margin."
 )
 _BEFORE, _AFTER = web_pages.PUBLISHED["combined"]
 _GAIN = round(_AFTER - _BEFORE, 1)
+_CORNER_RUNS = [("web", "WebKB", CORNERS_WEB), ("news", "News 2x2", CORNERS_NEWS)]
 _IDEAL = _where(data="posts", method="co-training", spoiled=0)
+
+
+def _code_claims(name: str, run: Run, short: int, long: int) -> list[Claim]:
+    """What the thesis says of many classes, and our repair, with a short code and a long one."""
+    claim = partial(_lower, run=run, evidence=f"tab-{name}-verdicts")
+    coded = partial(_where, method="codes and co-training", length=long, decoding="scores")
+    return [
+        claim(
+            f"{name}_direct",
+            f"With many classes, direct co-training raises the error: {name}",
+            measure=_against("co-training", "labels alone"),
+            expect="above",
+        ),
+        claim(
+            f"{name}_repair",
+            f"Co-training with codes beats direct co-training: {name}",
+            measure=change("error", coded(), _where(method="co-training")),
+        ),
+        claim(
+            f"{name}_longer",
+            f"A longer code does better, {long} columns against {short}: {name}",
+            measure=change("error", coded(), coded(length=short)),
+        ),
+        claim(
+            f"{name}_whole_classes",
+            f"pseudo-labels of whole classes beat those of bits: {name}",
+            measure=change("error", coded(method="codes and whole classes"), coded()),
+            published="not run",
+            ours=True,
+        ),
+    ]
+
 
 CLAIMS = [
     _lower(
@@ -216,7 +228,6 @@ CLAIMS = [
         GRID,
         _error(method="co-training", view="combined"),
         published=_AFTER,
-        published_runs=5,
         evidence="tab-grid-verdicts",
     ),
     _lower(
@@ -234,28 +245,21 @@ CLAIMS = [
             WEB,
             _error(method=method, view=view),
             published=figure,
-            published_runs=5,
             evidence="tab-web-verdicts",
         )
         for (method, view), figure in web_pages.PUBLISHED.stack().items()
     ),
-    _figure(
-        "web_to_the_end",
-        "Error of co-training until no row is left: WebKB",
-        CORNERS_WEB,
-        _error(method="co-training"),
-        published=PUBLISHED["WebKB"]["co-training"],
-        published_runs=10,
-        evidence="tab-corner-verdicts",
-    ),
-    _figure(
-        "news_to_the_end",
-        "Error of co-training until no row is left: News 2x2",
-        CORNERS_NEWS,
-        _error(method="co-training"),
-        published=PUBLISHED["News 2x2"]["co-training"],
-        published_runs=10,
-        evidence="tab-corner-verdicts",
+    *(
+        _figure(
+            f"{key}_to_the_end",
+            f"Error of co-training until no row is left: {name}",
+            run,
+            _error(method="co-training"),
+            published=PUBLISHED[name]["co-training"],
+            published_runs=10,
+            evidence="tab-corner-verdicts",
+        )
+        for key, name, run in _CORNER_RUNS
     ),
     _lower(
         "news_against_em",
@@ -273,7 +277,7 @@ CLAIMS = [
             settle=_MORE_SPLITS,
             evidence="tab-corner-verdicts",
         )
-        for key, name, run in (("web", "WebKB", CORNERS_WEB), ("news", "News 2x2", CORNERS_NEWS))
+        for key, name, run in _CORNER_RUNS
     ),
     *(
         _higher(
@@ -289,42 +293,8 @@ CLAIMS = [
         )
         for fault in spoiled_views.FAULTS
     ),
-    *(
-        claim
-        for name, run, short, long in (("posts", POSTS, 15, 63), ("digits", DIGITS, 4, 20))
-        for claim in (
-            _higher(
-                f"{name}_direct",
-                f"With many classes, direct co-training raises the error: {name}",
-                run,
-                _against("co-training", "labels alone"),
-                evidence=f"tab-{name}-verdicts",
-            ),
-            _lower(
-                f"{name}_repair",
-                f"Co-training with codes beats direct co-training: {name}",
-                run,
-                change("error", _coded(_GHANI, long), _where(method="co-training")),
-                evidence=f"tab-{name}-verdicts",
-            ),
-            _lower(
-                f"{name}_longer",
-                f"A longer code does better, {long} columns against {short}: {name}",
-                run,
-                change("error", _coded(_GHANI, long), _coded(_GHANI, short)),
-                evidence=f"tab-{name}-verdicts",
-            ),
-            _lower(
-                f"{name}_whole_classes",
-                f"pseudo-labels of whole classes beat those of bits: {name}",
-                run,
-                change("error", _coded(_OURS, long), _coded(_GHANI, long)),
-                published="not run",
-                ours=True,
-                evidence=f"tab-{name}-verdicts",
-            ),
-        )
-    ),
+    *_code_claims("posts", POSTS, short=15, long=63),
+    *_code_claims("digits", DIGITS, short=4, long=20),
     *(
         _figure(
             name,
@@ -332,7 +302,6 @@ CLAIMS = [
             REPAIRED,
             _error(data="WebKB", method=f"default {method}"),
             published=_AFTER,
-            published_runs=5,
             ours=True,
             evidence="tab-default-verdicts",
         )

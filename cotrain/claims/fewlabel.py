@@ -55,18 +55,11 @@ def _choice(
     )
 
 
-TEXT = Run(
-    "few-label-text",
-    _text,
-    draws=10,
-    needs=("ag_news", "banking77", "banking77_test"),
-    sample=_text_sample,
-)
-SUGGEST = Run(
-    "suggest",
-    _choice,
-    draws=10,
-    needs=("ag_news", "banking77", "banking77_test"),
-    sample=lambda: _choice([0], names=["Banking, 20 intents, no encoder"], n_steps=1),
-)
+def _choice_sample() -> pd.DataFrame:
+    return _choice([0], names=["Banking, 20 intents, no encoder"], n_steps=1)
+
+
+_CORPORA = ("ag_news", "banking77", "banking77_test")
+TEXT = Run("few-label-text", _text, 10, _CORPORA, _text_sample)
+SUGGEST = Run("suggest", _choice, 10, _CORPORA, _choice_sample)
 RUNS = [TEXT, SUGGEST]

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from cotrain.datasets import load_webkb
 from cotrain.datasets.bundled import DATA_FOLDER
 
 # Seeds below this have been reported on, and those from 1000 are for choosing defaults.
@@ -57,3 +58,8 @@ class Run:
         self.path.parent.mkdir(exist_ok=True)
         compression = {"method": "gzip", "mtime": 0}
         rows.to_csv(self.path, index=False, lineterminator="\n", compression=compression)
+
+
+def on_web_pages(run: Callable, seeds: range, web: Any = None, **settings: Any) -> pd.DataFrame:
+    """An experiment's ``run`` on WebKB, or on the pages ``web`` in its place."""
+    return run(web or load_webkb(), seeds=seeds, **settings)

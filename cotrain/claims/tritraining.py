@@ -59,7 +59,7 @@ def _tri_methods(tree: Any) -> dict[str, Any]:
     return {name: methods[name] for name in ["tri-training", *TRANSFORMS]}
 
 
-def _tidy(parts: list[pd.DataFrame]) -> pd.DataFrame:
+def _tidy(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True).drop(columns="test_share")
 
 
@@ -84,12 +84,9 @@ def _curves(
 ) -> pd.DataFrame:
     run = partial(experiment.run, _tri_methods(tree), unlabeled=[90, 40])
     return _tidy(
-        [
-            run([name], n_tested=FOLDS_TESTED[name], seeds=[seed])
-            for seed in seeds
-            for name in tables
-            if name != "letter" or seed < LETTER_CURVE_DRAWS
-        ]
+        run([name], n_tested=FOLDS_TESTED[name], seeds=[seed])
+        for seed, name in product(seeds, tables)
+        if name != "letter" or seed < LETTER_CURVE_DRAWS
     )
 
 
