@@ -166,7 +166,7 @@ def test_a_mean_over_trials_has_scipys_interval(rng):
         (theory.select_hypothesis, ([], [0.1], [1]), "no hypothesis"),
         (theory.answer_query, (None, [], [], 0.1), "at least one"),
         (theory.most_labelings, (2.5, 1), "n_points must be a whole number"),
-        (theory.vc_sample_size, (0, 0.1, 0.1), "dimension must be a whole number of at least 1"),
+        (theory.vc_sample_size, (0, 0.1, 0.1), "dimension must be a whole number from 1 up"),
         (theory.frequency, ([],), "at least one"),
         (theory.mean_over_trials, ([{"a": 1}],), "two or more"),
         (theory.components, ([1, 2],), "matrix"),

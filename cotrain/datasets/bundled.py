@@ -7,6 +7,8 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.utils import Bunch
 
+from cotrain._utils.checks import check_choice
+
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the folder inside the package; a checkout has it beside the package.
 DATA_FOLDER = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
@@ -82,7 +84,7 @@ def load_uci(name: str) -> Bunch:
     >>> vote.data.shape, vote.target_names
     ((435, 16), ['democrat', 'republican'])
     """
-    _check_name(name, UCI_NAMES)
+    check_choice("name", name, UCI_NAMES)
     if name == "wdbc":
         cancer = load_breast_cancer(as_frame=True)
         data, labels = cancer.data, cancer.target_names[cancer.target]
@@ -115,14 +117,9 @@ def load_bags(name: str) -> Bunch:
     >>> len(musk.data), musk.data[0].shape
     (92, (4, 166))
     """
-    _check_name(name, BAG_NAMES)
+    check_choice("name", name, BAG_NAMES)
     with np.load(DATA_FOLDER / "bags" / f"{name}.npz") as stored:
         data = np.split(stored["instances"].astype(float), stored["sizes"].cumsum()[:-1])
         target = stored["target"].astype(int)
     names = _COREL_CLASSES.split() if name == "corel" else ["other", name.rstrip("12")]
     return Bunch(data=data, target=target, target_names=names)
-
-
-def _check_name(name: str, names: tuple[str, ...]) -> None:
-    if name not in names:
-        raise ValueError(f"There is no data set {name!r}. Choose from {', '.join(names)}.")

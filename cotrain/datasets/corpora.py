@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
+from cotrain._utils.checks import check_choice
 from cotrain._utils.seeds import Seed, generator
 from cotrain.datasets.archives import Corpus, read_corpus
 
@@ -171,10 +172,8 @@ def load_newsgroups(groups: Sequence[str] | None = None) -> Bunch:
     files = read_corpus(NEWSGROUPS)
     owners = np.array([path.partition("/")[0] for path in files])
     wanted = np.ones(len(owners), dtype=bool) if groups is None else np.isin(owners, groups)
-    if unknown := sorted(set(groups or ()) - set(owners)):
-        raise ValueError(
-            f"There is no group {unknown[0]!r}. Choose from {', '.join(np.unique(owners))}."
-        )
+    for group in groups or ():
+        check_choice("A group", group, tuple(np.unique(owners).tolist()))
     posts = [
         _ENCODED_LINE.sub("", content.decode("latin-1").partition("\n\n")[2])
         for content, keep in zip(files.values(), wanted, strict=True)

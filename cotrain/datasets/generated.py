@@ -82,13 +82,8 @@ def make_two_view_documents(
     second = np.where(rng.random((n_documents, 1)) < dependence, first, second)
 
     size = 1 + max(first.max(), second.max())
-    vocabularies = _made_up_words(2 * size).reshape(size, 2).T
-    data = {
-        name: [" ".join(row) for row in vocabulary[words]]
-        for name, vocabulary, words in zip(
-            ("page", "links"), vocabularies, (first, second), strict=True
-        )
-    }
+    page, links = _made_up_words(2 * size).reshape(size, 2).T  # each view's vocabulary
+    data = {"page": map(" ".join, page[first]), "links": map(" ".join, links[second])}
     names = [f"generated class {code}" for code in range(n_classes)]
     return Bunch(data=pd.DataFrame(data), target=target, target_names=names)
 

@@ -115,10 +115,8 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
                 "something else. Put back its files and settings, or fit again."
             )
         keys = [hashlib.sha256(f"{fingerprint} {text}".encode()).digest() for text in texts]
-        text_of, store = (
-            dict(zip(keys, texts, strict=True)),
-            Store(self.cache, self.cache_megabytes),
-        )
+        text_of = dict(zip(keys, texts, strict=True))
+        store = Store(self.cache, self.cache_megabytes)
         found = store.read(text_of)
         new = [key for key in text_of if key not in found]
         with tqdm(desc="Encoding", total=len(new), delay=2, disable=not self.verbose) as bar:
@@ -150,8 +148,7 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
     def _load(self) -> tuple[Model, str | None, str]:
         """The model, any prompt that overrides its own, and a digest of all that shapes vectors."""
         check_count("max_windows", self.max_windows, 1)
-        if self.cache_megabytes is not None:
-            check_count("cache_megabytes", self.cache_megabytes, 1)
+        check_count("cache_megabytes", self.cache_megabytes, 1, allow_none=True)
         if not isinstance(self.prompt, str | None):
             raise ValueError(f"prompt is a text to put before each text, not {self.prompt!r}.")
         model = load_model(self.model, self.quantized)

@@ -186,16 +186,10 @@ class BagKernelClassifier(SemiSupervisedClassifier):
             base = labeled[draw_base(labels.encoded[labeled], n_base, rng)]
             sample = np.sort(rng.choice(unlabeled, n_cloud, replace=False))
             rows = np.concatenate([base, np.setdiff1d(labeled, base)])
+            known, drawn = [bags[i] for i in rows], [bags[i] for i in sample]
+            encoded, seed = labels.encoded[rows], draw_seed(rng)
             with one_thread_if_small(sum(len(bag) for bag in bags)):
-                voter = self._fit_voter(
-                    kernel,
-                    [bags[i] for i in rows],
-                    labels.encoded[rows],
-                    n_base,
-                    [bags[i] for i in sample],
-                    draw_seed(rng),
-                )
-            self.voters_.append(voter)
+                self.voters_.append(self._fit_voter(kernel, known, encoded, n_base, drawn, seed))
         return self
 
     def _fit_voter(

@@ -236,19 +236,13 @@ class CoTrainingClassifier(MultiViewClassifier):
         rng: np.random.Generator,
     ) -> tuple[NDArray, NDArray]:
         """Set ``estimators_`` and ``calibration_``; return each row's label and round."""
-        folds = deal_folds(encoded, rng) if self.estimator is None else None
+        is_default = self.estimator is None
+        folds = deal_folds(encoded, rng) if is_default else None
         members = self._make_members(prepared, folds, balanced=len(self.classes_) > 2)
-        encoded, rounds = co_train(
-            members,
-            encoded,
-            quotas,
-            self.pool_size,
-            self.max_iter,
-            self.fill_quota,
-            self.estimator is None,
-        )
+        settings = quotas, self.pool_size, self.max_iter, self.fill_quota
+        encoded, rounds = co_train(members, encoded, *settings, veto=is_default)
         self.calibration_ = Calibration()
-        if self.estimator is None:
+        if is_default:
             soft_labels = one_hot(encoded, len(self.classes_))
             scores = np.sum(
                 [member.out_of_sample_scores(soft_labels) for member in members], axis=0

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cotrain.theory.checks import check_counts, check_fractions, check_noise
+from cotrain._utils.checks import check_count
+from cotrain.theory.checks import check_fractions, check_noise
 
 
 def consistent_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
@@ -24,7 +25,8 @@ def most_labelings(n_points: int, dimension: int) -> int:
     >>> most_labelings(10, dimension=2)
     56
     """
-    check_counts(0, n_points=n_points, dimension=dimension)
+    check_count("n_points", n_points, 0)
+    check_count("dimension", dimension, 0)
     return sum(math.comb(n_points, size) for size in range(min(dimension, n_points) + 1))
 
 
@@ -36,7 +38,7 @@ def vc_sample_size(dimension: int, epsilon: float, delta: float) -> int:
     >>> vc_sample_size(2, epsilon=0.1, delta=0.05)
     1124
     """
-    check_counts(1, dimension=dimension)
+    check_count("dimension", dimension, 1)
     check_fractions(epsilon=epsilon, delta=delta)
     for_risk, for_class = 4 * math.log2(2 / delta), 8 * dimension * math.log2(13 / epsilon)
     return math.ceil(max(for_risk, for_class) / epsilon)

@@ -1,7 +1,5 @@
 """Refusing arguments for which the theorems say nothing."""
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -18,13 +16,6 @@ def check_probabilities(**values: float) -> None:
     for name, value in values.items():
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie from 0 to 1, not {value!r}.")
-
-
-def check_counts(least: int, **values: int) -> None:
-    """Each value must be a whole number, and at least ``least``."""
-    for name, value in values.items():
-        if not (isinstance(value, Integral) and value >= least):
-            raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
 def check_noise(eta: float) -> None:
