@@ -20,8 +20,9 @@ from benchmarks import testbed
 from benchmarks.encoders import timed
 from benchmarks.pretrained import PEERS_MODEL, setfit_predictions
 from cotrain import FewLabelClassifier, SentenceEncoder
-from cotrain.datasets.archives import Corpus, read_corpus
+from cotrain.datasets.archives import read_corpus
 from cotrain.datasets.bundled import DATA_FOLDER
+from cotrain.datasets.corpora import plain_file
 from cotrain.learners._parts.committee import logistic_regression
 
 PATH = DATA_FOLDER / "results" / "sources.csv"
@@ -36,14 +37,10 @@ TASKS = {
     "subjectivity": "Subjectivity",
     "emotion": "Emotion",
 }
-RULES = Corpus(
+RULES = plain_file(
     "trec-rules.txt",
-    None,
+    "awasthiabhijeet/Learning-From-Rules/217c2d3b0cdaec1b22bc498c4cd17c5262b3fd13/data/TREC/rule.txt",
     "cfca36ebaaef9f0badb734f963c73c5c3d9f4c7be8d97016b427d1c5f52fb853",
-    (
-        "https://raw.githubusercontent.com/awasthiabhijeet/Learning-From-Rules/"
-        "217c2d3b0cdaec1b22bc498c4cd17c5262b3fd13/data/TREC/rule.txt",
-    ),
 )
 REWORDED = ["politics", "sports", "business", "technology"]
 ENCODER = SentenceEncoder(

@@ -15,6 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
+from benchmarks.sentences import load_sentences
 from cotrain import datasets, suggest
 from cotrain.evaluation import draw_labels
 
@@ -62,12 +63,12 @@ def corpus(name: str) -> Bunch:
     data = {
         "AG News": datasets.load_ag_news,
         "Banking": datasets.load_banking77,
-        "CLINC": lambda: datasets.load_sentences("clinc150"),
+        "CLINC": lambda: load_sentences("clinc150"),
         "Newsgroups": lambda: datasets.load_newsgroups(
             ["comp.graphics", "comp.sys.ibm.pc.hardware", "comp.sys.mac.hardware"]
         ),
         "WebKB": datasets.load_webkb,
-    }.get(name, lambda: datasets.load_sentences(name.lower().replace("-", "")))()
+    }.get(name, lambda: load_sentences(name.lower().replace("-", "")))()
     most = None if len(data.target_names) > _MOST_CLASSES else 2 * TEXT_ROWS
     return take(data, np.random.default_rng(0).permutation(len(data.target))[:most])
 

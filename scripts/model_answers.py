@@ -13,7 +13,8 @@ import pandas as pd
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from cotrain.datasets import load_ag_news, load_sentences
+from benchmarks.sentences import load_sentences
+from cotrain.datasets import load_ag_news
 
 MODEL = "google/flan-t5-base"
 STORED = Path(__file__).parents[1] / "data" / "model_answers.csv"

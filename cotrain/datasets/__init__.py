@@ -10,11 +10,9 @@ from cotrain.datasets.corpora import (
     make_news_2x2,
 )
 from cotrain.datasets.generated import make_two_view_documents, make_web_pages
-from cotrain.datasets.sentences import SENTENCE_NAMES, load_sentences
 
 __all__ = [
     "BAG_NAMES",
-    "SENTENCE_NAMES",
     "UCI_NAMES",
     "CorpusError",
     "load_ag_news",
@@ -22,7 +20,6 @@ __all__ = [
     "load_banking77",
     "load_digit_views",
     "load_newsgroups",
-    "load_sentences",
     "load_uci",
     "load_webkb",
     "make_news_2x2",
