@@ -21,13 +21,14 @@ from cotrain import BagKernelClassifier, CoTrainingClassifier, TriTrainingClassi
 from cotrain.bags import BagScaler
 from cotrain.datasets import load_bags, load_uci, load_webkb
 from cotrain.evaluation import few_label_split
-from cotrain.text import WordFilter, count_words
+from cotrain.text import STOP_WORDS, WordCounter, WordFilter
 
 
 def _co_training(base: Any, least_ratio: float) -> Row:
     web, keep_counts = load_webkb(), WordFilter(3, count_power=1, length=None)
     split = few_label_split(web.target, {1: 3, 0: 9}, random_state=0)
-    views = [keep_counts.fit_transform(count_words(web.data[v]))[split.train] for v in web.data]
+    counts = [WordCounter(STOP_WORDS).fit_transform(web.data[view]) for view in web.data]
+    views = [keep_counts.fit_transform(own)[split.train] for own in counts]
     X, width = sparse.hstack(views, format="csr"), views[0].shape[1]
     y = split.training_labels(web.target)
     # Neither peer reads a sparse matrix, so they get dense copies, made before the clock starts.

@@ -230,13 +230,3 @@ def word_filter_of(preprocessor: Any) -> WordFilter | None:
     """The :class:`WordFilter` that a preprocessor ends in, if it does."""
     last = preprocessor[-1] if isinstance(preprocessor, Pipeline) else preprocessor
     return last if isinstance(last, WordFilter) else None
-
-
-def is_word_features(preprocessor: Any) -> bool:
-    """Whether a preprocessor ends in a :class:`WordFilter`."""
-    return word_filter_of(preprocessor) is not None
-
-
-def count_words(documents: Iterable[str]) -> sparse.csr_matrix:
-    """Counts of English words, for an experiment that then fits a :class:`WordFilter` per split."""
-    return WordCounter(STOP_WORDS).fit_transform(documents)

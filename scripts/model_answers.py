@@ -2,7 +2,7 @@
 
 It needs PyTorch and transformers, downloads 1 GB, and takes a few minutes on one core:
 
-    python scripts/model_answers.py
+    python -m scripts.model_answers
 """
 
 import time

@@ -19,7 +19,7 @@ from cotrain.advice.groups import beside, guard_against_leaks
 from cotrain.labels import UNLABELED, as_target, by_first_appearance, labeled_rows, read_labels
 from cotrain.learners._parts.answers import Sources
 from cotrain.learners._parts.priors import read_shares
-from cotrain.learners.fewlabel import FewLabelClassifier
+from cotrain.learners.fewlabel import ENOUGH_HELD_OUT, FewLabelClassifier
 from cotrain.views import count_views, resolve_views
 
 MAX_CLASSES = 100
@@ -113,7 +113,8 @@ class Problem:
         # A fit takes a group's rows for separate witnesses, so it would tune itself to their luck.
         for fold in folds if self.has_relatives else []:
             shown = np.where(np.isin(np.arange(len(encoded)), fold), UNLABELED, encoded)
-            other = clone(self.learner).fit(self.prepared, shown, folds)
+            others = hideable_folds(shown, folds, ENOUGH_HELD_OUT)
+            other = clone(self.learner).fit(self.prepared, shown, others)
             soft_labels[fold] = other.soft_labels_[fold]
         own = with_bag_kernel(self, soft_labels, model.novelty_[:, None], encoded, folds) + 1e-12
         # Where hiding a label would leave none of its class, the class could not be found.

@@ -65,7 +65,8 @@ def next_step(result: "Assessment") -> str:
     if score["high"] - score["low"] > _VAGUE and found.min() > 25:
         return f"{draw}, to narrow these figures. They teach the learner too."
     if found.min() < 50:
-        return f'most {noun} of "{found.idxmin()}" seem to be missed. Label more of them.'
+        remedy = "Label more of them" + ", or pass --balanced" * (result.scoring == "accuracy")
+        return f'most {noun} of "{found.idxmin()}" seem to be missed. {remedy}.'
     if GUESS not in result.methods:
         return f"read the least certain {noun}. cotrain compare says whether more labels would pay."
     if result.summary.loc[GUESS, "mean"] >= score["mean"] - NEGLIGIBLE:

@@ -27,7 +27,7 @@ from cotrain.learners._parts.weighing import weigh
 
 # The prior weight of co-EM, where every other expert has 1. Text more often has views that agree.
 _CO_EM_WEIGHT = {"text": 4, "table": 1}
-_ENOUGH_HELD_OUT = 300  # labels; once so many have been held out, further folds only cost time
+ENOUGH_HELD_OUT = 300  # labels; once so many have been held out, further folds only cost time
 
 
 class FewLabelClassifier(SemiSupervisedClassifier):
@@ -190,7 +190,7 @@ class FewLabelClassifier(SemiSupervisedClassifier):
         prepared, rng = self.prepare(X), generator(self.random_state)
         encoded, seed = labels.encoded, draw_seed(rng)
         if folds is None:
-            folds = hideable_folds(encoded, labeled_folds(encoded, rng), _ENOUGH_HELD_OUT)
+            folds = hideable_folds(encoded, labeled_folds(encoded, rng), ENOUGH_HELD_OUT)
         else:
             folds = hideable_folds(encoded, folds)
         self.n_iter_ = 0 if labels.known.all() else self.max_iter

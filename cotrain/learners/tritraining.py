@@ -23,7 +23,7 @@ from cotrain.learners._parts.base import SemiSupervisedClassifier, read_any_tabl
 from cotrain.learners._parts.scores import predict_encoded, probabilities
 from cotrain.learners._parts.trio import Decision, Trio
 from cotrain.projections import PROJECTIONS
-from cotrain.text import is_word_features
+from cotrain.text import word_filter_of
 from cotrain.views import make_view
 
 Vote = Callable[[list[Any], Table], NDArray]  # from members and rows to class probabilities
@@ -243,7 +243,7 @@ class TriTrainingClassifier(SemiSupervisedClassifier):
         if self.preprocessor is None and isinstance(self.view_.preprocessor, TableEncoder):
             self.view_.preprocessor.set_params(unskew=True)
         features = self.view_.fit_transform(table, np.arange(table.shape[0]))
-        are_words = is_word_features(self.view_.preprocessor)
+        are_words = word_filter_of(self.view_.preprocessor) is not None
         kinds = committee.default_committee(features, are_words)
         estimators = one_each("estimator", kinds, 3, "members", rng)
         trio = self._make_trio(estimators, features, labels, rng)

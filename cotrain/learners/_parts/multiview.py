@@ -1,7 +1,6 @@
 """The base of learners that keep one classifier per view."""
 
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,8 @@ from cotrain.features import TableEncoder, looks_like_counts
 from cotrain.learners._parts.base import SemiSupervisedClassifier, read_any_table
 from cotrain.learners._parts.calibration import Calibration
 from cotrain.learners._parts.members import Member, NaiveBayesMember, make_member
-from cotrain.learners._parts.scores import log_odds, log_scores
-from cotrain.text import is_word_features, word_filter_of
+from cotrain.learners._parts.scores import log_odds, log_scores, total
+from cotrain.text import word_filter_of
 from cotrain.views import View, count_views, is_random, make_view, random_halves, resolve_views
 
 
@@ -55,7 +54,7 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         return self.calibration_(scores)
 
     def _combine(self, features: list[Table]) -> NDArray:
-        return reduce(np.add, (self._score_view(*pair) for pair in enumerate(features)))
+        return total(self._score_view(*pair) for pair in enumerate(features))
 
     def _score_view(self, view: int, features: Table) -> NDArray:
         return log_scores(self.estimators_[view], features)
@@ -137,7 +136,7 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         return members
 
     def _default_estimator(self, view: View, features: Table) -> Any:
-        if is_word_features(view.preprocessor) or (
+        if word_filter_of(view.preprocessor) or (
             not isinstance(view.preprocessor, TableEncoder) and looks_like_counts(features)
         ):
             return MultinomialNB()
