@@ -22,7 +22,8 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
 
 from cotrain.cli import main
-from cotrain.sheets import read_sheet, write_predictions, write_rows, write_suggestions
+from cotrain.sheets import read_sheet, write_predictions, write_suggestions
+from cotrain.sheets.output import write_table
 from cotrain.sheets.writing import check_copy, was_drawn, was_suggested
 
 TOPICS = {"billing": "the invoice is wrong", "login": "my password does not work"}
@@ -253,13 +254,13 @@ def test_a_class_typed_into_our_column_stops_the_command_until_it_is_the_label(
     predict("b.csv", "c.csv")
     rows = load_csv("c.csv")
     rows[8][rows[0].index(f"{column}_topic")] = "login"
-    write_rows(Path(f"d.{ending}"), rows)
+    write_table(Path(f"d.{ending}"), pd.DataFrame(rows[1:], columns=rows[0]))
     for command in ("suggest", "predict", "compare"):
         status, said = cotrain(f"{command} d.{ending} --output out.csv")
         assert (status, Path("out.csv").exists()) == (1, False)
         assert "'login' in row 9 (ticket 1021). Classes belong in the column 'topic'" in said
     rows[8][4] = "Login"
-    write_rows(Path(f"e.{ending}"), rows)
+    write_table(Path(f"e.{ending}"), pd.DataFrame(rows[1:], columns=rows[0]))
     assert read_sheet(f"e.{ending}", "topic").target[9] == "login"
 
 

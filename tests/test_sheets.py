@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from cotrain._utils.tables import as_dates, column_kind
-from cotrain.sheets import cells, formats, read_like, read_sheet, write_predictions, write_rows
+from cotrain.sheets import cells, formats, read_like, read_sheet, write_predictions
+from cotrain.sheets.output import write_table
 
 CLEAN = """\
 id,weight,income,town,note,risk
@@ -252,11 +253,11 @@ def test_predictions_are_written_in_the_files_dialect_and_never_become_features(
 def test_writing_replaces_nothing_and_leaves_no_half_file(tmp_path):
     path = tmp_path / "rows.csv"
     with pytest.raises(UnicodeEncodeError):
-        write_rows(path, [["a"], ["ö"]], encoding="ascii")
+        write_table(path, pd.DataFrame({"a": ["whole", "cut \ud83d"]}, dtype=object))
     assert not path.exists()
     path.write_text("mine", "utf-8")
     with pytest.raises(FileExistsError):
-        write_rows(path, [["a"]])
+        write_table(path, pd.DataFrame({"a": [1]}))
     assert path.read_text("utf-8") == "mine"
 
 

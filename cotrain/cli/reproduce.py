@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from cotrain._utils.checks import check_choice
     from cotrain.claims import all_experiments
-    from cotrain.sheets import check_new_file, write_rows
+    from cotrain.sheets.output import check_new_file, write_table
 
     experiments = all_experiments()
     if arguments.name is None:
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     with work.workers(arguments):
         rows = entry.rows(data, arguments.repeats or entry.repeats)
     if arguments.output:
-        write_rows(arguments.output, [rows.columns, *rows.itertuples(index=False)])
+        write_table(arguments.output, rows)
     is_single = rows[entry.unit].nunique() == 1
     intervals = "One split gives no interval." if is_single else "Brackets are 95% intervals."
     work.show(entry.report(rows), f"{entry.reading} {intervals}")

@@ -68,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def check_outputs(*paths: Path | None) -> None:
     """Refuse, before any work, to write where no new file can be made."""
-    from cotrain.sheets import check_new_file
+    from cotrain.sheets.output import check_new_file
 
     named = [path for path in paths if path]
     for path in named:

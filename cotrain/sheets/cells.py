@@ -17,7 +17,7 @@ import pandas as pd
 
 from cotrain._utils.tables import whole_characters
 from cotrain.sheets import formats
-from cotrain.sheets.workbook import Workbook, is_empty
+from cotrain.sheets.workbook import Workbook, collector_paused, is_empty
 
 MAX_ROWS = 500_000
 MAX_COLUMNS = 5_000
@@ -90,17 +90,22 @@ def _spelled(cell: Any) -> str:
     return f"{text}0" if _LIKE_THOUSANDS.fullmatch(text) else text
 
 
+def is_all_text(cells: pd.Series) -> bool:
+    """Whether every cell is a Python string, as those of a text file are."""
+    return cells.dtype == object and pd.api.types.infer_dtype(cells, skipna=False) == "string"
+
+
 def tidy_column(cells: pd.Series) -> pd.Series:
     """Every cell as :func:`tidy` text."""
-    if cells.dtype != object or pd.api.types.infer_dtype(cells, skipna=False) != "string":
+    if not is_all_text(cells):
         cells = pd.Series([_spelled(cell) for cell in cells.tolist()], cells.index, dtype=object)
-    if re.fullmatch(r"[!-&(-~]*", "".join(cells.tolist())):  # no space, apostrophe or accent
-        return cells
-    texts = cells.tolist()
+    if re.fullmatch(r"[!-&(-~]*", "".join(texts := cells.tolist())):
+        return cells  # it has no space, apostrophe or accent
     tidied = {text: tidy(text) for text in set(texts)}
     return pd.Series([tidied[text] for text in texts], cells.index, dtype=object)
 
 
+@collector_paused()
 def read_grid(
     path: Path, name: str, *, encoding: str, worksheet: str | None = None, required: bool = True
 ) -> Grid:
@@ -119,18 +124,18 @@ def read_grid(
         return _read_worksheet(path, name, worksheet, required)
     text, encoding = formats.read_text(path, encoding)
     text = re.sub(r"\Asep=.\r?\n", "", text)  # a hint to Excel, which shows no row for it
-    lines = io.StringIO(text, newline="")
+    content = text.encode()
     earlier_limit = csv.field_size_limit(formats.MAX_BYTES)  # the default refuses a long document
     try:
         heads: dict[str, list[Row]] = {delimiter: [] for delimiter in ",;\t|"}
         for delimiter, head in heads.items():
             with suppress(ValueError):
-                head.extend(islice(_rows(lines, delimiter, skipinitialspace=True), _HEAD_ROWS))
+                head.extend(islice(_rows(content, delimiter, skipinitialspace=True), _HEAD_ROWS))
         delimiter, start, _ = _find_header(heads, name, required)
         if ' "' in text:  # spaces are part of a cell, except before its opening quotation mark
             quoted = rf'(?<![^{delimiter}\r\n]) *("[^"]*(?:""[^"]*)*")'
-            lines = io.StringIO(re.sub(quoted, r"\1", text), newline="")
-        grid = _grid(path, _rows(lines, delimiter, strict=True), start, delimiter)
+            content = re.sub(quoted, r"\1", text).encode()
+        grid = _grid(path, _rows(content, delimiter, strict=True), start, delimiter)
     finally:
         csv.field_size_limit(earlier_limit)
     return replace(grid, encoding=encoding)
@@ -152,14 +157,15 @@ def _read_worksheet(path: Path, name: str, worksheet: str | None, required: bool
     return replace(grid, workbook=book, title=title)
 
 
-def _rows(lines: io.StringIO, delimiter: str, **dialect: Any) -> Iterator[Row]:
+def _rows(content: bytes, delimiter: str, **dialect: Any) -> Iterator[Row]:
     """Each row that holds anything, with its number. A line break in a cell starts no row."""
-    lines.seek(0)
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
     row = 0
+    seen: dict[str, str] = {}  # equal cells share one string, which saves most of the memory
     try:
         for row, cells in enumerate(csv.reader(lines, delimiter=delimiter, **dialect), start=1):
             if any(map(str.strip, cells)):
-                yield row, cells
+                yield row, [*map(seen.setdefault, cells, cells)]
     except csv.Error as error:
         raise ValueError(
             f"Row {row + 1} has a quotation mark that is not closed, or text after a closing one "
@@ -234,7 +240,7 @@ def _check_shape(n_rows: int, width: int) -> None:
 
 def _grid(path: Path, rows: Iterable[Row], start: int, delimiter: str) -> Grid:
     around: dict[int, list[Any]] = {}
-    body = {}
+    index, body = [], []
     for row, cells in rows:
         if row <= start or cells == around[start]:
             around[row] = cells
@@ -248,9 +254,11 @@ def _grid(path: Path, rows: Iterable[Row], start: int, delimiter: str) -> Grid:
                     "quotes."
                 )
             cells = cells[:width] + [""] * (width - len(cells))
-        body[row] = cells
-        _check_shape(len(body), width)
+        index.append(row)
+        body += cells
+        _check_shape(len(index), width)
     if not body:
         raise ValueError(f"There is no row below the header in row {start}.")
-    table = pd.DataFrame(list(body.values()), index=list(body), dtype=object)
+    block = np.fromiter(body, object, len(body)).reshape(-1, width)
+    table = pd.DataFrame(block, index, dtype=object, copy=True)
     return Grid(path, [*map(_spelled, around.pop(start))], table, start, around, delimiter)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -24,11 +25,14 @@ _PERSON_NAME = re.compile(
     r"(full|first|last|sur|customer|client|patient|student|employee|user)?[\W_]?name", re.IGNORECASE
 )
 _FEW_VALUES = 20
+_MISSING_IN_ANY_CASE = [
+    "".join(letters) for mark in MISSING for letters in product(*({c, c.upper()} for c in mark))
+]
 
 
 def without_missing(column: pd.Series) -> pd.Series:
     """The cells that are neither empty nor a usual mark for a missing value."""
-    return column[~column.isin([text for text in column.unique() if text.casefold() in MISSING])]
+    return column[~column.isin(_MISSING_IN_ANY_CASE)]
 
 
 def guess_kind(column: pd.Series) -> str:
@@ -37,7 +41,7 @@ def guess_kind(column: pd.Series) -> str:
     The order of the rows has no say, since people sort them between rounds.
     """
     values = without_missing(column)
-    if values.empty or column.nunique() == 1:
+    if values.empty or all(map(values.iloc[0].__eq__, column)):
         return "empty" if values.empty else "the same in every row"
     if _IDENTIFIER_NAME.search(str(column.name)):
         return IDENTIFIER if values.nunique() > len(values) / 2 else "category"
@@ -45,7 +49,8 @@ def guess_kind(column: pd.Series) -> str:
         if all(map(looks_like_date, values)):
             return "date"
         return IDENTIFIER if _numbers_rows(values) else "number"
-    sample = sample_rows(values := values.sort_values())
+    # Sorting each different value once is much quicker than sorting every cell.
+    sample = sample_rows(values := values.iloc[pd.factorize(values, sort=True)[0].argsort()])
     for kind, test in (("date", looks_like_date), ("time", looks_like_time)):
         if _share(sample, test) > (0.5 if kind == "date" else 0.9):
             return kind

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 # What a spreadsheet shows for a formula that fails.
 ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
@@ -33,12 +35,14 @@ def looks_like_number(text: str) -> bool:
 
 def plain_numbers(column: pd.Series, decimal: str) -> pd.Series | None:
     """A column of finite numbers with no unit or grouping, read many times faster; else None."""
-    text = "\n".join(column.tolist())
-    if not re.fullmatch(rf"[-+0-9eE\n{decimal}]+", text):
+    if not re.fullmatch(rf"[-+0-9eE{decimal}]+", "".join(column.iloc[:100])):
         return None
+    cells = pa.array(column, pa.string())
+    if decimal == ",":  # a point is then no part of a plain number
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
     try:
-        values = np.array([float(cell) for cell in text.replace(",", ".").split("\n")])
-    except ValueError:
+        values = cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
         return None
     return pd.Series(values, column.index) if np.isfinite(values).all() else None
 
@@ -117,7 +121,7 @@ def _or(column: pd.Series) -> str:
 
 def units(column: pd.Series) -> dict[str, tuple[int, str]]:
     """Each unit in a column, exactly as written, with the row and text of its first cell."""
-    if not re.search(r"[^-+\d.,eE\n]|[eE](?![-+]?\d)", "\n".join(column.tolist())):
+    if not re.search(r"[^-+\d.,eE\n]|[eE](?![-+]?\d)", "\n".join(set(column.tolist()))):
         return {}  # plain numbers, which need not be read one by one
     examples: dict[str, tuple[int, str]] = {}
     for row, text in column.drop_duplicates().items():

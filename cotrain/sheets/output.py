@@ -4,17 +4,21 @@ import csv
 import io
 import json
 import os
+import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
+from cotrain.sheets.cells import Grid, is_all_text
 from cotrain.sheets.formats import COMPRESSIONS, FRAMES, STANDARD_INPUT, WORKBOOKS, format_of
 from cotrain.sheets.numbers import looks_like_number
-from cotrain.sheets.workbook import Workbook, is_empty
+from cotrain.sheets.workbook import Workbook
+
+_LIKE_FORMULA = re.compile(r"\s*(?!-\d[\d.]*$)[-=+@]\s*\S")
 
 
 def check_new_file(path: Path) -> None:
@@ -50,36 +54,57 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
         raise
 
 
-def as_text(cell: Any) -> Any:
-    """A cell that no spreadsheet takes for a formula.
+def formulas(texts: Iterable[str]) -> list[str]:
+    """The texts that a spreadsheet would run, unless an apostrophe goes before them.
 
-    >>> as_text("=1+1"), as_text("-2,5"), as_text(float("nan"))
-    ("'=1+1", '-2,5', '')
+    >>> formulas(["=1+1", "-2,5", "-", " +ve"])
+    ['=1+1', ' +ve']
     """
-    if not isinstance(cell, str):
-        return "" if is_empty(cell) else cell
-    text = cell.strip()
-    is_formula = len(text) > 1 and text[0] in "=+-@" and not looks_like_number(text)
-    return f"'{cell}" if is_formula else cell
+    return [t for t in filter(_LIKE_FORMULA.match, texts) if not looks_like_number(t.strip())]
 
 
-def write_rows(
-    path: Path, rows: Iterable[Iterable[Any]], *, delimiter: str = ",", encoding: str = "utf-8"
-) -> None:
-    """Write a header and the rows below it to a new file."""
+def _as_texts(cells: pd.Series) -> list[Any]:
+    """Cells for a text file, of which no spreadsheet takes one for a formula."""
+    if is_all_text(cells := cells.astype(object)) and not formulas(set(texts := cells.tolist())):
+        return texts
+    return [
+        f"'{c}" if isinstance(c, str) and formulas([c]) else c for c in cells.mask(cells.isna(), "")
+    ]
+
+
+def rows_like(grid: Grid, table: pd.DataFrame, written: Callable = list) -> Iterator[Sequence]:
+    """A table's rows amid the grid's titles, each under the number that it has in the file."""
+    around = {
+        row: cells if row < grid.start else table.columns for row, cells in grid.around.items()
+    }
+    around[grid.start] = table.columns
+    body, in_body = (
+        zip(*(written(cells) for _, cells in table.items()), strict=True),
+        set(table.index),
+    )
+    for row in range(1, max(*around, table.index[-1]) + 1):
+        yield (
+            next(body) if row in in_body else written(pd.Series(around.get(row, ()), dtype=object))
+        )
+
+
+def write_table(path: Path, table: pd.DataFrame, like: Grid | None = None) -> None:
+    """Write a table to a new file. One made from the grid ``like`` keeps its dialect and rows."""
     if (ending := format_of(path)) in FRAMES:
-        header, *body = map(list, rows)
-        return write_frame(path, pd.DataFrame(body, columns=header, dtype=object))
+        return _write_frame(path, table)
+    if like is None:
+        table = table.set_axis(range(2, len(table) + 2))
+        like = Grid(path, list(table), table, encoding="utf-8")
     with new_file(path) as file:
         if ending == ".xlsx":
-            file.write(Workbook.holding({"table": rows}).saved())
+            file.write(Workbook.holding({like.title: rows_like(like, table)}).saved())
             return
-        with io.TextIOWrapper(file, encoding=encoding, newline="") as text:
-            writer = csv.writer(text, delimiter="\t" if ending == ".tsv" else delimiter)
-            writer.writerows(map(as_text, row) for row in rows)
+        with io.TextIOWrapper(file, encoding=like.encoding, newline="") as text:
+            writer = csv.writer(text, delimiter="\t" if ending == ".tsv" else like.delimiter)
+            writer.writerows(rows_like(like, table, _as_texts))
 
 
-def write_frame(path: Path, table: pd.DataFrame) -> None:
+def _write_frame(path: Path, table: pd.DataFrame) -> None:
     """Write a table, without its index, in a format that keeps its columns' types."""
     columns = {}
     for position, (name, column) in enumerate(table.items(), start=1):

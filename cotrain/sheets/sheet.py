@@ -352,13 +352,13 @@ def _features(
     dates: str | None,
     grid: Grid,
 ) -> tuple[pd.DataFrame, str]:
-    features, written = {}, {}
+    features, written, is_csv = {}, {}, formats.is_text(grid.path)
     for name, column in columns.items():
         if kinds[name] == "number":
             # Numbers that the file stores as such say nothing of the decimal mark in its text.
             cells = without_missing(column)
-            stored = grid.cells[grid.positions[column.name]][cells.index]
-            is_typed = not any(isinstance(cell, str) for cell in stored)
+            stored = grid.cells[grid.positions[column.name]]
+            is_typed = not (is_csv or any(isinstance(cell, str) for cell in stored[cells.index]))
             if is_typed and (values := plain_numbers(cells, ".")) is not None:
                 features[name] = values
             else:
@@ -372,7 +372,7 @@ def _features(
             features[name] = read_dates(without_missing(column), dates)
         elif kinds[name] == "time":
             features[name] = read_times(without_missing(column))
-    commas = formats.is_text(grid.path) and grid.delimiter == ","
+    commas = is_csv and grid.delimiter == ","
     numbers, decimal = read_numbers(list(written.values()), decimal, commas)
     features |= zip(written, numbers, strict=True)
     index = next(iter(columns.values())).index

@@ -71,11 +71,11 @@ def _matches(text: str, by_mark: dict[str, pd.Series], n_above: int) -> Iterator
         # A cell that shows two decimals stands for anything within 0.005 of it.
         decimals = re.search(rf"[{mark}](\d+)", text)
         within = 0.5001 * 10.0 ** -(len(decimals[1]) if decimals else 0) + 1e-9 * abs(value)
-        is_outside = abs(value - np.median(above)) > 1.5 * np.ptp(above)
+        median, spread = np.median(above), np.ptp(above)
         if abs(value - above.sum()) <= within:
-            yield _RARE if is_outside else min(1, within / above.std())
+            yield _RARE if abs(value - median) > 1.5 * spread else min(1, within / above.std())
         if abs(value - above.mean()) <= within:
             yield min(1, max(within / above.std(), np.mean(abs(above - value) <= within)))
-        others = [np.median(above), above.min(), above.max(), above.std(ddof=1), len(above)]
+        others = [median, above.min(), above.max(), above.std(ddof=1), len(above)]
         if np.isclose(value, others, rtol=0, atol=within).any():
             yield 1.0  # an example often has these, so they count only in an odd row

@@ -1,11 +1,13 @@
 """An Excel workbook that is read, given more columns, and saved with all else that it holds."""
 
 import datetime
+import gc
 import io
 import re
 import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
@@ -60,6 +62,18 @@ class Formula(str):
 def is_empty(cell: Any) -> bool:
     """Whether a typed cell holds nothing."""
     return pd.isna(cell) is True
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Each cell is an object, and Python would search them all for garbage again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @dataclass
@@ -147,7 +161,7 @@ class Workbook:
             # One entry can give the width of a run of columns, and entries must not overlap.
             if not any((d.max or 0) >= column for d in sheet.column_dimensions.values()):
                 sheet.column_dimensions[header.column_letter].width = len(name) + 4
-        for row, value in cells.items():
+        for row, value in cells.sort_index().items():  # in order, they are quicker to save
             _put(sheet.cell(row, column), value)
         if not sheet.tables and not sheet.auto_filter.ref:
             # A filter sorts only the columns that it spans, so it must span them all.
@@ -219,9 +233,11 @@ class Workbook:
 
         sheet._drawing = SpreadsheetDrawing()
         sheet._drawing.charts, sheet._drawing.images = sheet._charts, sheet._images
-        (xml := WorksheetWriter(sheet, io.BytesIO())).write()
+        # Text goes faster into a stream that cannot also be read.
+        (xml := WorksheetWriter(sheet, io.BufferedWriter(content := io.BytesIO()))).write()
+        xml.out.flush()
         sheet._rels = xml._rels
-        archive.writestr(sheet.path[1:], _FORMULA.sub(with_value, xml.read().decode()))
+        archive.writestr(sheet.path[1:], _FORMULA.sub(with_value, content.getvalue().decode()))
         writer.manifest.append(sheet)
 
 

@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cotrain.sheets.added import COLUMNS, DONE, RANDOM, checksums
-from cotrain.sheets.cells import Grid, find_name, fold, tidy_column
-from cotrain.sheets.formats import FRAMES, format_of, is_text
-from cotrain.sheets.output import as_text, new_file, write_frame, write_rows
+from cotrain.sheets.cells import Grid, find_name, fold, is_all_text, tidy_column
+from cotrain.sheets.formats import format_of, is_text
+from cotrain.sheets.output import formulas, new_file, rows_like, write_table
 from cotrain.sheets.sheet import Sheet
-from cotrain.sheets.workbook import Workbook, for_excel
+from cotrain.sheets.workbook import Workbook, collector_paused, for_excel
 
 # Text that a spreadsheet takes for a number or a date, and does not save as it was.
 _FRAGILE = re.compile(
@@ -89,7 +89,7 @@ def write_suggestions(
 
 def fragile_cell(sheet: Sheet) -> str | None:
     """A cell that a spreadsheet would change in a text file, with its place, if there is one."""
-    fragile = (t for t in _texts(sheet.grid) if _FRAGILE.fullmatch(t) or as_text(t) != t)
+    fragile = (t for t in _texts(sheet.grid) if _FRAGILE.fullmatch(t) or formulas([t]))
     return next((_placed(text, sheet.grid) for text in fragile), None)
 
 
@@ -112,7 +112,7 @@ def check_copy(sheet: Sheet, path: Path, classes: Iterable[str] = ()) -> list[st
             f"{_placed(text, grid)} cannot be written to {path}: {error}. Change it, or name "
             "another format with --output."
         ) from error
-    if is_text(path) and (guarded := [text for text in texts if as_text(text) != text]):
+    if is_text(path) and (guarded := formulas(texts)):
         remarks.append(
             f"In {path}, an apostrophe will go before text that a spreadsheet would run as a "
             f"formula, such as {_placed(guarded[0], grid)}. A .xlsx file needs none."
@@ -122,8 +122,10 @@ def check_copy(sheet: Sheet, path: Path, classes: Iterable[str] = ()) -> list[st
 
 def _texts(grid: Grid) -> Iterator[str]:
     """The different texts of each column and title row. A list or a record counts as its text."""
-    for cells in [grid.header, *grid.around.values(), *(c.tolist() for _, c in grid.cells.items())]:
-        yield from dict.fromkeys(str(c) for c in cells if isinstance(c, str | list | dict))
+    rows = (pd.Series(cells, dtype=object) for cells in (grid.header, *grid.around.values()))
+    for cells in chain(rows, (column for _, column in grid.cells.items())):
+        texts = (str(cell) for cell in cells if isinstance(cell, str | list | dict))
+        yield from dict.fromkeys(cells.tolist() if is_all_text(cells) else texts)
 
 
 def _placed(text: str, grid: Grid) -> str:
@@ -133,6 +135,7 @@ def _placed(text: str, grid: Grid) -> str:
     return f"{text[:40]!r} among the names and labels"
 
 
+@collector_paused()
 def _write(
     sheet: Sheet, path: Path, added: dict[str, pd.Series], marked: Sequence | None = None
 ) -> None:
@@ -148,14 +151,11 @@ def _write(
     if ending != ".xlsx":
         for name, values in added.items():
             header[at[name]], cells[at[name]] = name, values.reindex(grid.cells.index)
-    table = pd.DataFrame(cells).set_axis(list(header.values()), axis=1)
-    if ending in FRAMES:
-        return write_frame(path, table)
+    table = pd.DataFrame(cells, copy=False).set_axis(list(header.values()), axis=1)
     if ending != ".xlsx":
-        rows = _rows(grid, table)
-        return write_rows(path, rows, delimiter=grid.delimiter, encoding=grid.encoding)
+        return write_table(path, table, grid)
     if not (book := grid.workbook) or not book.content:
-        book = Workbook.holding({grid.title: _rows(grid, table)})
+        book = Workbook.holding({grid.title: rows_like(grid, table)})
         book.book[grid.title].freeze_panes = f"A{grid.start + 1}"
     elif book.is_changed:
         book = Workbook.load(book.content)
@@ -168,14 +168,6 @@ def _write(
         book.highlight(grid.title, marked, at[label] + 1)
     with new_file(path) as file:
         file.write(book.saved())
-
-
-def _rows(grid: Grid, table: pd.DataFrame) -> Iterator[Iterable[Any]]:
-    """The copy's rows, each under the number that it has in the user's file."""
-    rows = dict(zip(table.index, table.astype(object).to_numpy(), strict=True))
-    rows |= {row: table.columns if row > grid.start else c for row, c in grid.around.items()}
-    rows[grid.start] = table.columns
-    return (rows.get(row, ()) for row in range(1, max(rows) + 1))
 
 
 def _typed(cells: pd.Series, decimal: str) -> pd.Series:
