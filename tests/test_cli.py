@@ -32,12 +32,14 @@ def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "cotrain", "compare", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--scheduler ADDRESS" in result.stdout
-    assert "cotrain.cli.compare" in result.stderr
+    assert "cotrain.cli.options" in result.stderr
     assert "numpy" not in result.stderr
 
 
 def test_running_out_of_memory_is_one_line(cotrain, monkeypatch):
-    monkeypatch.setattr("cotrain.sheets.read_sheet", lambda *_, **__: np.empty(2**60, dtype=bool))
+    monkeypatch.setattr(
+        "cotrain.cli.table.read_sheet", lambda *_, **__: np.empty(2**60, dtype=bool)
+    )
     status, _, err = cotrain("compare mail.csv --label kind")
     assert status == 1
     assert err == "cotrain: ran out of memory. Try --jobs 1, or fewer rows or columns.\n"

@@ -1,36 +1,33 @@
-"""The command ``cotrain``. Its modules import the package only when they run, to keep help fast."""
+"""The command ``cotrain``. A command's module is imported only when it runs, to keep help fast."""
 
-import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
-from importlib.metadata import version
+from importlib import import_module
 
-from cotrain.cli import book, compare, predict, reproduce, suggest
+from cotrain.cli.options import make_parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
-    parser = argparse.ArgumentParser(
-        prog="cotrain", description="Learning from few labels and much unlabeled data."
-    )
-    parser.add_argument("--version", action="version", version=f"cotrain {version('cotrain')}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (suggest, predict, compare, book, reproduce):
-        name = module.__name__.rpartition(".")[2]
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+    parser = make_parser()
     arguments = parser.parse_args(argv)
-    if "run" not in arguments:
+    if not arguments.command:
         parser.print_help()
         return 0
     # A console in a legacy encoding has no true minus sign, nor every label's letters.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        arguments.run(arguments)
+        if argv is None:
+            # The process is ours. Searching its libraries for garbage would double its start.
+            gc.disable()
+            import_module(arguments.module)
+            gc.freeze()
+            gc.enable()
+        import_module(arguments.module).run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as head, has seen enough. Python must not try to flush again at exit.

@@ -4,22 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "folder",
-        nargs="?",
-        type=Path,
-        metavar="DIR",
-        help="where to put them (default: cotrain-book, or cotrain-student); "
-        "a notebook that was edited there is never overwritten",
-    )
-    parser.add_argument("--student", action="store_true", help="leave out every solution")
+from cotrain._utils.book import import_from_chapters
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from cotrain._utils.book import import_from_chapters
-
     build_book = import_from_chapters("_ext.editions").build_book
     folder = arguments.folder or Path("cotrain-student" if arguments.student else "cotrain-book")
     print("Building the book, which takes about a minute ...", file=sys.stderr)

@@ -1,25 +1,14 @@
 """Run a paper's experiment, and print the published figures beside the measured ones."""
 
 import argparse
-from pathlib import Path
 
+from cotrain._utils.checks import check_choice
+from cotrain.claims import all_experiments
 from cotrain.cli import work
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("name", nargs="?", metavar="NAME", help="the experiment; leave it out to list them")
-    add("--output", type=Path, metavar="NEW", help="write the measured rows to this CSV")
-    add("--repeats", type=work.whole_number(1), metavar="N", help="run the seeds 0 to N-1")
-    add("--data", action="append", metavar="SET", help="run only this data set; can be repeated")
-    work.add_arguments(parser)
+from cotrain.sheets.output import check_new_file, write_table
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from cotrain._utils.checks import check_choice
-    from cotrain.claims import all_experiments
-    from cotrain.sheets.output import check_new_file, write_table
-
     experiments = all_experiments()
     if arguments.name is None:
         if arguments.output:

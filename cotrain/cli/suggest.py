@@ -5,15 +5,12 @@ import re
 from itertools import count
 from pathlib import Path
 
+from cotrain.advice.choosing import choose
 from cotrain.cli import table, work
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    table.add_arguments(parser)
-    add = parser.add_argument
-    add("-n", type=work.whole_number(1), default=20, help="how many to mark (default 20)")
-    add("--random", action="store_true", help="draw all at random, and not only a third")
-    add("--output", type=Path, metavar="NEW", help="the copy to write (default: FILE-round1, ...)")
+from cotrain.sheets.formats import STANDARD_INPUT, WORKBOOKS, format_of, is_text
+from cotrain.sheets.output import check_new_file
+from cotrain.sheets.sheet import listed
+from cotrain.sheets.writing import check_copy, fragile_cell, suggestion_column, write_suggestions
 
 
 def next_round(path: Path, as_workbook: bool = False) -> Path:
@@ -22,8 +19,6 @@ def next_round(path: Path, as_workbook: bool = False) -> Path:
     >>> next_round(Path("mail-round2.csv")).name
     'mail-round3.csv'
     """
-    from cotrain.sheets.formats import STANDARD_INPUT, WORKBOOKS, format_of
-
     if path == STANDARD_INPUT:
         raise ValueError("Name the copy to write, with --output.")
     ending = format_of(path)
@@ -37,23 +32,16 @@ def next_round(path: Path, as_workbook: bool = False) -> Path:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from cotrain.advice.choosing import choose
-    from cotrain.sheets.formats import is_text
-    from cotrain.sheets.sheet import listed
-    from cotrain.sheets.writing import fragile_cell, suggestion_column, write_suggestions
-
     path = arguments.output or next_round(arguments.file)
-    table.check_outputs(path)
+    check_new_file(path)
     sheet = table.read(arguments, add_label=True)
     if is_text(path) and (fragile := fragile_cell(sheet)):
         remedy = "To label the rows in one, name a .xlsx file with --output."
         if not arguments.output:
-            path, remedy = (
-                next_round(arguments.file, as_workbook=True),
-                "So the copy is a workbook.",
-            )
+            path = next_round(arguments.file, as_workbook=True)
+            remedy = "So the copy is a workbook."
         work.show(f"A spreadsheet would damage a text file's cells such as {fragile}. {remedy}")
-    table.check_copy(sheet, path)
+    work.show(*check_copy(sheet, path, sheet.target.dropna().unique()))
     problem = table.pose(arguments, sheet, needs_labels=False)
     examples, is_random = choose(problem, arguments.n, at_random=arguments.random)
     write_suggestions(sheet, rows := problem.first_rows[examples], path, at_random=is_random)

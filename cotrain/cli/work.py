@@ -4,46 +4,27 @@ import argparse
 import os
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from joblib import parallel_config
+from platformdirs import user_cache_dir
+
+from cotrain._utils.parallel import progress
+from cotrain.cluster import on_cluster
+from cotrain.embedding import DEFAULT_MODEL, SentenceEncoder
+from cotrain.embedding.store import Store
+
 _CACHE_MEGABYTES = 500
-
-
-def whole_number(least: int) -> Callable[[str], int]:
-    """An argument type for whole numbers from ``least`` up."""
-
-    def read(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
-        return int(text)
-
-    return read
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("running")
-    where = group.add_mutually_exclusive_group()
-    where.add_argument(
-        "--jobs",
-        type=whole_number(1),
-        metavar="N",
-        help="cores to use (default: all, if that pays)",
-    )
-    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    group.add_argument("--quiet", action="store_true", help="show no progress bar")
+# A line never breaks a file's name or an option.
+_LINES = textwrap.TextWrapper(88, break_long_words=False, break_on_hyphens=False)
 
 
 @contextmanager
 def workers(arguments: argparse.Namespace, usual_jobs: int = -1) -> Iterator[None]:
     """Within this block, jobs run where the arguments ask, with a progress bar."""
-    from joblib import parallel_config
-
-    from cotrain._utils.parallel import progress
-    from cotrain.cluster import on_cluster
-
     sys.stdout.flush()
     with (
         on_cluster(arguments.scheduler)
@@ -54,10 +35,8 @@ def workers(arguments: argparse.Namespace, usual_jobs: int = -1) -> Iterator[Non
         yield
 
 
-def encoder(arguments: argparse.Namespace) -> Any:
+def encoder(arguments: argparse.Namespace) -> SentenceEncoder:
     """The encoder that ``--encoder`` names. It keeps its vectors for the user's next command."""
-    from cotrain.embedding import DEFAULT_MODEL, SentenceEncoder
-
     return SentenceEncoder(
         arguments.encoder or DEFAULT_MODEL,
         cache=None if arguments.no_cache else vector_cache(),
@@ -68,10 +47,6 @@ def encoder(arguments: argparse.Namespace) -> Any:
 
 def vector_cache() -> Path | None:
     """The user's file of vectors, or None if it cannot be used: that costs only time."""
-    from platformdirs import user_cache_dir
-
-    from cotrain.embedding.store import Store
-
     folder = Path(os.environ.get("COTRAIN_CACHE") or user_cache_dir("cotrain")).expanduser()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -85,13 +60,8 @@ def vector_cache() -> Path | None:
     return path
 
 
-def _wrap(text: str) -> str:
-    """Lines that never break a file's name or an option."""
-    return textwrap.fill(text, 88, break_long_words=False, break_on_hyphens=False)
-
-
 def show(*parts: Any) -> None:
     """Print paragraphs and tables, with plain hyphens for minus signs."""
     for part in parts:
-        text = _wrap(part) if isinstance(part, str) else part.to_string()
+        text = _LINES.fill(part) if isinstance(part, str) else part.to_string()
         print(text.replace("−", "-"), end="\n\n")
