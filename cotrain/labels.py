@@ -1,5 +1,6 @@
 """Which rows have a label, and what the classes are."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from cotrain._utils.tables import as_pandas
 
 UNLABELED = -1
 _MINUS_ONE = (-1, "-1", "-1.0", b"-1")
+_IDLE_END = re.compile(r"^(-?\d+)[.,]00?$|([^.])\.$")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,15 @@ class Labels:
         values = self.values.copy()
         values[rows] = self.classes[encoded]
         return values
+
+
+def folded(name: Any) -> str:
+    """What is left of a class's name when case, spacing and a final full stop do not count.
+
+    >>> folded(" Not  SPAM."), folded(3.0)
+    ('not spam', '3')
+    """
+    return _IDLE_END.sub(r"\1\2", " ".join(str(name).casefold().split()))
 
 
 def by_first_appearance(encoded: NDArray) -> tuple[NDArray, NDArray]:

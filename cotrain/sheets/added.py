@@ -11,7 +11,7 @@ from zlib import crc32
 import pandas as pd
 
 from cotrain.sheets.cells import find_name, fold
-from cotrain.sheets.target import folded
+from cotrain.sheets.target import fold_column
 
 DONE = "done"  # in the column of suggestions: suggested in an earlier round, and labeled since
 RANDOM = "random"
@@ -40,7 +40,7 @@ def kind_of(name: str, label: str, names: Collection[str]) -> str | None:
 
 def checksums(classes: pd.Series) -> pd.Series:
     """A code for each class that we write. A class typed over it no longer fits the code."""
-    keys = folded(classes.astype(str))
+    keys = fold_column(classes.astype(str))
     return keys.map({key: f"x{crc32(key.encode()) >> 8:06x}" for key in keys.unique()})
 
 
@@ -48,12 +48,12 @@ def check_untouched(
     columns: dict[str, pd.Series], target: pd.Series, places: pd.Series
 ) -> list[str]:
     """Refuse what was typed into our columns and is not in the label's. Return any remarks."""
-    labels, remarks = folded(target.fillna("")), []
+    labels, remarks = fold_column(target.fillna("")), []
     ours = re.compile(rf"({'|'.join(COLUMNS)})(_{re.escape(fold(str(target.name)))}(_\d+)?)")
     for name, column in columns.items():
         if not (found := ours.fullmatch(fold(name))) or not kind_of(name, found[2][1:], columns):
             continue
-        keys = folded(column)
+        keys = fold_column(column)
         typed = ~keys.str.fullmatch(COLUMNS[found[1]][1])
         if found[1] == "suggested":
             # Classes such as 1 and 2 look like our marks, but we give no number twice.

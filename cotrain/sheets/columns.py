@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -25,14 +24,12 @@ _PERSON_NAME = re.compile(
     r"(full|first|last|sur|customer|client|patient|student|employee|user)?[\W_]?name", re.IGNORECASE
 )
 _FEW_VALUES = 20
-_MISSING_IN_ANY_CASE = [
-    "".join(letters) for mark in MISSING for letters in product(*({c, c.upper()} for c in mark))
-]
 
 
 def without_missing(column: pd.Series) -> pd.Series:
     """The cells that are neither empty nor a usual mark for a missing value."""
-    return column[~column.isin(_MISSING_IN_ANY_CASE)]
+    marks = [text for text in set(column.tolist()) if text.casefold() in MISSING]
+    return column[~column.isin(marks)] if marks else column
 
 
 def guess_kind(column: pd.Series) -> str:
@@ -45,8 +42,9 @@ def guess_kind(column: pd.Series) -> str:
         return "empty" if values.empty else "the same in every row"
     if _IDENTIFIER_NAME.search(str(column.name)):
         return IDENTIFIER if values.nunique() > len(values) / 2 else "category"
-    if any(plain_numbers(values, mark) is not None for mark in ".,"):
-        if all(map(looks_like_date, values)):
+    distinct = values.drop_duplicates()
+    if any(plain_numbers(distinct, mark) is not None for mark in ".,"):
+        if all(map(looks_like_date, distinct)):
             return "date"
         return IDENTIFIER if _numbers_rows(values) else "number"
     # Sorting each different value once is much quicker than sorting every cell.

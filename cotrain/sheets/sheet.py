@@ -14,7 +14,7 @@ from cotrain.sheets.cells import Grid, find_name, fold, read_grid, tidy, tidy_co
 from cotrain.sheets.columns import IDENTIFIER, guess_kind, without_missing
 from cotrain.sheets.dates import read_dates, read_times
 from cotrain.sheets.numbers import ERRORS, plain_numbers, read_numbers, units
-from cotrain.sheets.target import find_mark, folded, read_target
+from cotrain.sheets.target import find_mark, fold_column, read_target
 from cotrain.sheets.totals import total_rows
 from cotrain.sheets.workbook import Formula
 
@@ -62,12 +62,12 @@ class Sheet:
     @property
     def groups(self) -> pd.Series | None:
         """Each row's value in the column ``group``, if one was named."""
-        return None if self.group is None else folded(self.columns[self.group])
+        return None if self.group is None else fold_column(self.columns[self.group])
 
     @property
     def bags(self) -> pd.Series | None:
         """Each row's value in the column ``bag``, if one was named."""
-        return None if self.bag is None else folded(self.columns[self.bag])
+        return None if self.bag is None else fold_column(self.columns[self.bag])
 
     @property
     def left_out(self) -> pd.DataFrame:
@@ -365,7 +365,7 @@ def _features(
                 written[name] = cells
         elif kinds[name] == "category":
             # The dtype keeps the learners from guessing again.
-            features[name] = folded(column[column != ""]).astype("category")
+            features[name] = fold_column(column[column != ""]).astype("category")
         elif kinds[name] == "text":
             features[name] = without_missing(column)
         elif kinds[name] == "date":

@@ -2,25 +2,27 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
-from cotrain.sheets.cells import fold
+from cotrain.labels import folded
+from cotrain.sheets.cells import tidy
 from cotrain.sheets.numbers import MISSING
 
-_IDLE_END = re.compile(r"^(-?\d+)[.,]00?$|([^\W\d])\.$")
 # What R, pandas, Excel, databases and Weka write for a missing value.
 _PROGRAMS_MARKS = frozenset(["na", "<na>", "nan", "n/a", "#n/a", "null", "\\n", "?"])
 
 
-def folded(column: pd.Series) -> pd.Series:
+def fold_column(column: pd.Series) -> pd.Series:
     """Cells without the differences that nobody means: case, a final full stop, 1 and 1.0."""
-    keys = {text: _IDLE_END.sub(r"\1\2", fold(text)) for text in column.unique()}
-    return column.map(keys).astype(object)
+    positions, texts = pd.factorize(column)
+    keys = np.array([folded(tidy(text)) for text in texts], dtype=object)
+    return pd.Series(keys[positions], column.index, dtype=object, name=column.name)
 
 
 def find_mark(column: pd.Series) -> str:
     """What marks the unlabeled rows: an empty cell or, where there is none, a mark such as NA."""
-    keys = folded(column)
+    keys = fold_column(column)
     is_mark = keys.isin(MISSING)
     if not (doubtful := column[is_mark & (keys != "")]).size:
         return ""
@@ -38,11 +40,11 @@ def find_mark(column: pd.Series) -> str:
 
 def read_target(column: pd.Series, mark: str) -> pd.Series:
     """Each row's label in its commonest spelling, or None."""
-    keys = folded(column)
-    keys = keys[~keys.isin(["", folded(pd.Series([mark]))[0]])]
+    keys = fold_column(column)
+    keys = keys[~keys.isin(["", folded(tidy(mark))])]
     # The spelling that sorts last breaks a tie, so that the rows' order has no say.
     by_use = column[keys.index].value_counts().sort_index().sort_values(kind="stable").index
-    spellings = dict(zip(folded(by_use.to_series()), by_use, strict=True))
+    spellings = {folded(tidy(text)): text for text in by_use}
     seen = set()
     for key in spellings:
         # "Food, drink" may be one class, but not beside "Drink, food", or "Food" and "Drink".

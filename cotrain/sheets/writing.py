@@ -1,10 +1,10 @@
 """A copy of the user's table with our columns added: predictions, or the rows to label next."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -172,15 +172,9 @@ def _write(
 
 def _typed(cells: pd.Series, decimal: str) -> pd.Series:
     """A column of plain numbers as numbers. Units, leading zeros and long digits stay text."""
-    if cells.dtype != object or pd.api.types.infer_dtype(cells) != "string":
+    plain = re.compile(rf"(-?(0|[1-9]\d{{0,14}})([{decimal}]\d+)?([eE][-+]?\d+)?)?", re.ASCII)
+    if not is_all_text(cells) or not all(map(plain.fullmatch, cells)):
         return cells
-    plain = re.compile(rf"(-?(0|[1-9]\d{{0,14}})([{decimal}]\d+)?([eE][-+]?\d+)?)?")
-    if not all(map(plain.fullmatch, cells)):
-        return cells
-
-    def value(text: str) -> Any:
-        if text.lstrip("-").isdigit():
-            return int(text)
-        return float(text.replace(",", ".")) if text else None
-
-    return pd.Series([value(text) for text in cells], cells.index, dtype=object)
+    # JSON's reader keeps whole numbers whole.
+    numbers = json.loads(f"[{','.join(text.replace(',', '.') or 'null' for text in cells)}]")
+    return pd.Series(numbers, cells.index, dtype=object)

@@ -9,12 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cotrain._utils.tables import Table, as_categories
-from cotrain.labels import Labels, as_target, labeled_rows, read_labels
-
-
-def _key(name: Any) -> str:
-    """What is left of an answer when case, spacing and a final full stop do not count."""
-    return " ".join(str(name).casefold().split()).removesuffix(".0").removesuffix(".")
+from cotrain.labels import Labels, as_target, folded, labeled_rows, read_labels
 
 
 class Sources:
@@ -36,7 +31,7 @@ class Sources:
             known = labeled_rows(values, self.unlabeled, list(self.described))
             names = pd.unique(values[known]).tolist()
             more = self.described or (self._recurring(table) if len(names) < 2 else [])
-            names += [name for name in more if _key(name) not in map(_key, names)]
+            names += [name for name in more if folded(name) not in map(folded, names)]
             if len(names) < 2:
                 raise ValueError(f"Two classes are needed, but all the evidence names {names}.")
             classes, values = read_labels(names, None).classes, values.astype(object)
@@ -44,27 +39,28 @@ class Sources:
             labels = Labels(values, classes, encoded)
         else:
             labels = read_labels(y, self.unlabeled, table.shape[0])
-        texts = {_key(name): text.strip() for name, text in self.described.items()}
-        self.classes, self.texts = labels.classes, [texts.get(_key(c), "") for c in labels.classes]
+        texts = {folded(name): text.strip() for name, text in self.described.items()}
+        self.classes = labels.classes
+        self.texts = [texts.get(folded(name), "") for name in labels.classes]
         return labels
 
     def _recurring(self, table: Table) -> list[Any]:
         """The answers that are given twice or more, each in its commonest spelling."""
         answers = as_target(pd.DataFrame(table).iloc[:, self.columns].to_numpy(object).ravel())
         uses = Counter(answers[labeled_rows(answers, self.unlabeled)].tolist())
-        totals = Counter(map(_key, uses.elements()))
+        totals = Counter(map(folded, uses.elements()))
         by_use = sorted(uses, key=lambda answer: (uses[answer], str(answer)))
-        return [*{_key(name): name for name in by_use if totals[_key(name)] > 1}.values()]
+        return [*{folded(name): name for name in by_use if totals[folded(name)] > 1}.values()]
 
     def answers(self, table: Table) -> NDArray:
         """The class that each guess names, or else -1: shape (rows, sources)."""
         if not self.columns.size:
             return np.empty((table.shape[0], 0), dtype=int)
         cells = as_categories(pd.DataFrame(table).iloc[:, self.columns])
-        found = {_key(n): i for own in (self.texts, self.classes) for i, n in enumerate(own)}
+        found = {folded(n): i for own in (self.texts, self.classes) for i, n in enumerate(own)}
         found |= {str(name): i for i, name in enumerate(self.classes)} | {"": -1}
         positions, distinct = pd.factorize(cells.ravel())
-        matched = np.array([found.get(cell, found.get(_key(cell), -1)) for cell in distinct])
+        matched = np.array([found.get(cell, found.get(folded(cell), -1)) for cell in distinct])
         return matched[positions].reshape(cells.shape)
 
     def unmatched(self, table: Table) -> dict[Any, dict[Any, int]]:
