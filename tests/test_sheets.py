@@ -10,6 +10,7 @@ import pytest
 
 from cotrain._utils.tables import as_dates, column_kind
 from cotrain.sheets import cells, formats, read_like, read_sheet, write_predictions
+from cotrain.sheets.numbers import plain_numbers
 from cotrain.sheets.output import write_table
 
 CLEAN = """\
@@ -414,3 +415,30 @@ def test_a_comma_in_a_label_and_a_short_first_line_are_accepted(read):
     assert read(CLEAN.replace("good", '"bad, but paid"')).target[2] == "bad, but paid"
     sheet = read("Thanks\nI lost my card\nWhere is it now?\n", add_label=True)
     assert "Row 1 is taken for the column's name" in sheet.remarks
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_plain_numbers_are_those_that_python_reads(mark):
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(list("0123456789-+.,e"), rng.integers(1, 7))) for _ in range(300)]
+    for text in [*texts, "0.1234567890123456789", "nan", "inf", "1_0", "0x1"]:
+        try:
+            expected = float(text.replace(mark, "."))
+        except ValueError:
+            expected = np.nan
+        is_plain = np.isfinite(expected) and set(text) <= set(f"0123456789-+e{mark}")
+        # Far down, past the cells that are looked at first.
+        found = plain_numbers(pd.Series(["1"] * 100 + [text], dtype=object), mark)
+        assert found.iloc[-1] == expected if is_plain else found is None
+
+
+def test_equal_cells_of_a_text_file_share_their_memory(read):
+    assert len(set(map(id, read(CLEAN).grid.cells[3]))) == 2
+
+
+def test_numbers_that_json_holds_as_text_can_be_copied_beside_a_null(read, tmp_path):
+    records = '[{"x": "1.5", "risk": "a"}, {"x": null, "risk": "b"}, {"x": "2.5", "risk": null}]'
+    sheet = read(records, name="table.json")
+    predictions = pd.DataFrame({"predicted": "a", "confidence": 0.75}, index=sheet.data.index)
+    write_predictions(sheet, predictions, tmp_path / "out.parquet")
+    pd.testing.assert_frame_equal(read_sheet(tmp_path / "out.parquet", "risk").data, sheet.data)

@@ -22,6 +22,7 @@ from cotrain.sheets.workbook import Workbook, collector_paused, is_empty
 MAX_ROWS = 500_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000
+_MOST_SHARED = 100_000  # strings; among more, looking one up is slow
 _HEAD_ROWS = 50  # the header is sought among this many rows that are not empty
 # Full-width letters and digits become the usual ones, and invisible characters go.
 _PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x200B: None, 0xFEFF: None}
@@ -164,6 +165,8 @@ def _rows(content: bytes, delimiter: str, **dialect: Any) -> Iterator[Row]:
     seen: dict[str, str] = {}  # equal cells share one string, which saves most of the memory
     try:
         for row, cells in enumerate(csv.reader(lines, delimiter=delimiter, **dialect), start=1):
+            if len(seen) > _MOST_SHARED:
+                seen.clear()
             if any(map(str.strip, cells)):
                 yield row, [*map(seen.setdefault, cells, cells)]
     except csv.Error as error:

@@ -18,6 +18,7 @@ from cotrain.sheets.formats import COMPRESSIONS, FRAMES, STANDARD_INPUT, WORKBOO
 from cotrain.sheets.numbers import looks_like_number
 from cotrain.sheets.workbook import Workbook
 
+# Negative numbers are so common that the pattern itself passes over the plain ones.
 _LIKE_FORMULA = re.compile(r"\s*(?!-\d[\d.]*$)[-=+@]\s*\S")
 
 
@@ -65,27 +66,22 @@ def formulas(texts: Iterable[str]) -> list[str]:
 
 def _as_texts(cells: pd.Series) -> list[Any]:
     """Cells for a text file, of which no spreadsheet takes one for a formula."""
-    if is_all_text(cells := cells.astype(object)) and not formulas(set(texts := cells.tolist())):
+    cells = cells.astype(object)
+    if is_all_text(cells) and not formulas(set(texts := cells.tolist())):
         return texts
-    return [
-        f"'{c}" if isinstance(c, str) and formulas([c]) else c for c in cells.mask(cells.isna(), "")
-    ]
+    cells = cells.mask(cells.isna(), "")
+    return [f"'{cell}" if isinstance(cell, str) and formulas([cell]) else cell for cell in cells]
 
 
 def rows_like(grid: Grid, table: pd.DataFrame, written: Callable = list) -> Iterator[Sequence]:
     """A table's rows amid the grid's titles, each under the number that it has in the file."""
-    around = {
-        row: cells if row < grid.start else table.columns for row, cells in grid.around.items()
-    }
-    around[grid.start] = table.columns
-    body, in_body = (
-        zip(*(written(cells) for _, cells in table.items()), strict=True),
-        set(table.index),
-    )
-    for row in range(1, max(*around, table.index[-1]) + 1):
-        yield (
-            next(body) if row in in_body else written(pd.Series(around.get(row, ()), dtype=object))
-        )
+    others = dict.fromkeys([grid.start, *grid.around], written(table.columns.to_series()))
+    for row in (row for row in grid.around if row < grid.start):
+        others[row] = written(pd.Series(grid.around[row], dtype=object))
+    body = zip(*(written(cells) for _, cells in table.items()), strict=True)
+    in_body = set(table.index)
+    for row in range(1, max(*others, table.index[-1]) + 1):
+        yield next(body) if row in in_body else others.get(row, ())
 
 
 def write_table(path: Path, table: pd.DataFrame, like: Grid | None = None) -> None:
