@@ -113,15 +113,16 @@ def test_a_spreadsheets_file_gives_the_clean_files_result(cotrain, mail):
 
 
 @pytest.mark.slow
-def test_sorting_the_rows_changes_no_result(cotrain, mail):
+def test_the_order_of_rows_and_columns_changes_no_result(cotrain, mail):
     table = partly(mail).assign(ticket=1000 + 3 * np.arange(160), size=np.arange(160) % 7 / 7)
     table.to_csv("a.csv", index=False)
-    table.sort_values("links").to_csv("b.csv", index=False, float_format="%.15g")
+    table.sort_values("links").iloc[:, ::-1].to_csv("b.csv", index=False, float_format="%.15g")
     for command in ["suggest", "suggest --random", "compare"]:
         results = []
         for name in "ab":
             out = cotrain(f"{command} {name}.csv --label kind --output out.csv")
-            written = pd.read_csv("out.csv", index_col="ticket").drop(columns="size").sort_index()
+            written = pd.read_csv("out.csv", index_col="ticket").drop(columns="size")
+            written = written.sort_index().sort_index(axis=1)
             results.append((re.findall(r"\S+ \(\S+ to \S+\)", out), written.to_csv()))
             Path("out.csv").unlink()
         assert results[0] == results[1]

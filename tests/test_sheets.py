@@ -417,6 +417,16 @@ def test_a_comma_in_a_label_and_a_short_first_line_are_accepted(read):
     assert "Row 1 is taken for the column's name" in sheet.remarks
 
 
+def test_the_fixed_order_of_columns_is_by_contents_with_short_texts_first(read):
+    table = pd.read_csv(io.StringIO(CLEAN)).assign(blank="", title=list("abcabc"))
+    options = {"kinds": {"title,blank": "text"}, "views": ["note,title,blank", "*e*t,income,town"]}
+    sheet = read(table.to_csv(index=False), **options).in_fixed_order()
+    assert sheet.views[0] == ["blank", "title", "note"]
+    other = table.iloc[:, ::-1].rename(columns={"weight": "a weight"})
+    other = read(other.to_csv(index=False), **options).in_fixed_order()
+    pd.testing.assert_frame_equal(other.data.rename(columns={"a weight": "weight"}), sheet.data)
+
+
 @pytest.mark.parametrize("mark", ".,")
 def test_plain_numbers_are_those_that_python_reads(mark):
     rng = np.random.default_rng(0)

@@ -30,10 +30,8 @@ def write_report(
     doubts = filled.doubtful["looks like"][:_MOST_ROWS]
     mistakes = result.confusion.stack().sort_values(ascending=False, kind="stable")
     largest = result.shares["mean"].sort_values(ascending=False, kind="stable").index
-    fields = [
-        *filter(None, [sheet.bag]),
-        *sorted(sheet.data, key=lambda n: sheet.kinds[n] != "text"),
-    ]
+    features = [name for name in sheet.kinds if name in sheet.data]  # in the file's order
+    fields = [*filter(None, [sheet.bag]), *sorted(features, key=lambda n: sheet.kinds[n] != "text")]
 
     def card(row: int, **more: Any) -> dict[str, Any]:
         cells = {name: sheet.columns[name].iloc[row] for name in fields[:_MOST_FIELDS]}

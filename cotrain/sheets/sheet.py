@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ _USED = {
     "text": "Text",
 }
 _ASKED, _NO_VIEW = "as asked", "in no view"
+_hashes = partial(pd.util.hash_pandas_object, index=False)  # a number for each row's contents
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,7 +74,7 @@ class Sheet:
     @property
     def left_out(self) -> pd.DataFrame:
         """The user's columns that are no features, as categories."""
-        names = [n for n, kind in self.kinds.items() if kind in (IDENTIFIER, _ASKED, _NO_VIEW)]
+        names = sorted(n for n in self.kinds if self.kinds[n] in (IDENTIFIER, _ASKED, _NO_VIEW))
         return pd.DataFrame({n: self.columns[n] for n in names}, self.data.index, dtype="category")
 
     def take(self, rows: np.ndarray) -> "Sheet":
@@ -81,13 +83,17 @@ class Sheet:
         return replace(self, columns={n: c.iloc[rows] for n, c in self.columns.items()}, **parts)
 
     def in_fixed_order(self) -> "Sheet":
-        """The rows in an order that their contents decide, so that sorting changes no result."""
+        """Rows and features in an order that their contents decide, so the file's has no say."""
         numbers = self.data.select_dtypes(float)
         with np.errstate(over="ignore"):  # a spreadsheet rounds the last digits away
             data = self.data.astype(dict.fromkeys(numbers, np.float32))
+        # Short texts come first: an encoder that reads only so far must not miss a title.
+        sizes = {name: data[name].str.len().sum() for name in data.attrs["text_columns"]}
+        names = sorted(data, key=lambda n: (sizes.get(n, 0), _hashes(data[n]).sum(), n))
+        views = self.views and [sorted(view, key=names.index) for view in self.views]
         parts = [p for p in (self.left_out, self.groups, self.bags) if p is not None and p.size]
-        keys = [pd.util.hash_pandas_object(p, index=False) for p in (*parts, self.target, data)]
-        return self.take(np.lexsort(keys))
+        rows = np.lexsort([*map(_hashes, (*parts, self.target, data[names]))])
+        return replace(self, data=self.data[names], views=views).take(rows)
 
     def followed_by(self, other: "Sheet") -> "Sheet":
         """This sheet's rows and then those of one from :func:`read_like`, in bags of their own."""
