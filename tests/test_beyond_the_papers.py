@@ -12,8 +12,8 @@ from scipy import sparse, special, stats
 from scipy.sparse.linalg import spsolve
 
 from chapters._answers import ch13, ch15
+from chapters._answers.tasks import feedback
 from cotrain import theory
-from cotrain.notebook.exercises import feedback
 
 every_seed = pytest.mark.parametrize("seed", range(5))
 

@@ -240,3 +240,20 @@ def test_a_report_on_77_classes_opens_with_one_screen_and_fits_a_phone_and_paper
             assert max(rights) <= width
             assert page.locator("#classes tbody th").first.bounding_box()["width"] > 100
         assert faults == []
+
+
+def test_a_file_with_no_label_column_gets_one_to_hold_corrections(cotrain):
+    truth = np.arange(60) % 2
+    table = pd.DataFrame({"size": truth + np.random.default_rng(0).normal(size=60).round(2) / 9})
+    table.assign(rule=np.where(truth, "big", "small")).to_csv("rows.csv", index=False)
+    out = cotrain("predict rows.csv --label kind --guess rule --output out.csv")
+    written = pd.read_csv("out.csv")
+    assert written.columns[2] == "kind"
+    assert written["kind"].isna().all()
+    assert all(repr(name) in out for name in written.columns[3:])
+
+
+def test_suggest_names_a_later_round_that_it_does_not_read(cotrain):
+    pd.DataFrame({"size": np.arange(60) / 7, "kind": ""}).to_csv("rows.csv", index=False)
+    assert "is not read" not in cotrain("suggest rows.csv --label kind --random")
+    assert "rows-round1.csv is not read" in cotrain("suggest rows.csv --label kind --random")

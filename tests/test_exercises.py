@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from chapters._answers.tasks import Condition, Function, Value, feedback
 from cotrain.notebook import grade
-from cotrain.notebook.exercises import Condition, Function, Value, feedback
 
 VOTES = np.array([0.12345, -2.71828, 3.0])
 ODD_ANSWERS = [0.6, "six", "1/0", [], [[1], [2, 3]], {"a": 1}, {1}, len, object(), 1j, [None], True]

@@ -3,7 +3,7 @@
 import pytest
 
 from chapters._answers import ch01, ch02, ch03, ch04
-from cotrain.notebook.exercises import feedback
+from chapters._answers.tasks import feedback
 from cotrain.theory import Threshold, best_threshold
 
 FUNCTIONS = [

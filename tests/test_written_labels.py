@@ -1,5 +1,7 @@
 """How good the labels are that the commands write, on cases with known answers."""
 
+import re
+from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
@@ -11,7 +13,12 @@ from cotrain.datasets import load_ag_news, load_newsgroups
 from cotrain.evaluation import draw_labels
 from tests.conftest import require_corpus
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("seed", [500, 501, 502])]
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(params=[500, 501, 502])
+def seed(request):
+    return request.param
 
 
 @pytest.fixture
@@ -20,6 +27,7 @@ def written(capsys, tmp_path):
 
     def run(command, table, truth, is_labeled, *options):
         given, output = str(tmp_path / "given.csv"), str(tmp_path / "output.csv")
+        Path(output).unlink(missing_ok=True)
         table.assign(label=np.where(is_labeled, truth, "")).to_csv(given, index=False)
         arguments = [command, given, "--label", "label", "--output", output, "--quiet", *options]
         assert main(arguments) == 0
@@ -59,14 +67,21 @@ def test_posts_that_are_not_in_english_get_their_topic_and_a_confidence_to_match
     assert rows["confidence_label"].mean() == pytest.approx(accuracy, abs=0.1)
 
 
-def test_the_interval_for_grouped_rows_covers_the_hidden_rows(written, seed):
-    # Generated: the rows of a batch are alike, and its label has nothing to do with them.
-    rng, batch = np.random.default_rng(seed), np.arange(1200) // 20
-    table = pd.DataFrame(rng.normal(size=(60, 6))[batch] + 0.3 * rng.normal(size=(1200, 6)))
-    table = table.add_prefix("m").assign(batch=[f"B{number:02}" for number in batch])
-    truth = rng.permutation(np.resize(["good", "faulty"], 60))[batch]
-    printed, rows = written("compare", table, truth, batch < 16)
-    low, _, high = printed.split("FewLabelClassifier ")[1].split("(")[1].split(")")[0].split()
-    assert "'batch' splits" in printed
-    assert float(low) < 100 * np.mean(rows["predicted_label"] == rows["truth"]) < float(high)
-    assert rows["confidence_label"].mean() < 0.8
+def test_the_interval_for_grouped_rows_covers_the_hidden_rows(written):
+    holds, confidences = [], []
+    for seed in range(500, 510):
+        # Generated: the rows of a batch are alike, and its label has nothing to do with them.
+        rng, batch = np.random.default_rng(seed), np.arange(1200) // 20
+        table = pd.DataFrame(rng.normal(size=(60, 6))[batch] + 0.3 * rng.normal(size=(1200, 6)))
+        table = table.add_prefix("m").assign(batch=[f"B{number:02}" for number in batch])
+        truth = rng.permutation(np.resize(["good", "faulty"], 60))[batch]
+        printed, rows = written("predict", table, truth, batch < 16)
+        assert "'batch' splits" in printed
+        confidences.append(rows["confidence_label"].mean())
+        if stated := re.search(r"Of the predictions .*?between (\d+) and (\d+)", printed):
+            accuracy = 100 * np.mean(rows["predicted_label"] == rows["truth"])
+            holds.append(int(stated[1]) <= accuracy <= int(stated[2]))
+    # Of ten 95% intervals, one may miss. So few groups may also be refused as unlike the others.
+    assert holds.count(False) <= 1
+    assert len(holds) >= 5
+    assert np.mean(confidences) < 0.75

@@ -6,8 +6,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from cotrain.notebook.exercises import Function, Value
 from cotrain.theory import Conjunction, consistent_sample_size
+
+from .tasks import Function, Value
 
 
 def exact_price() -> Value:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cotrain import theory
-from cotrain.notebook.exercises import Function
 from cotrain.theory import Conjunction, Oracle, Threshold
+
+from .tasks import Function
 
 
 def class_prior() -> Function:

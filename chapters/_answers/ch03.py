@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from sklearn.semi_supervised import LabelSpreading
 
-from cotrain.notebook.exercises import Function, Value
+from .tasks import Function, Value
 
 
 def spreading_limit(X: NDArray, y: NDArray) -> Value:

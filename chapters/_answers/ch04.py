@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cotrain import theory
-from cotrain.notebook.exercises import Condition, Function, Value
 from cotrain.theory import Threshold
+
+from .tasks import Condition, Function, Value
 
 
 def cut(seen: NDArray) -> Value:

@@ -11,7 +11,8 @@ from sklearn.utils import Bunch
 
 from cotrain.experiments import web_pages
 from cotrain.learners.cotraining import surest_rows
-from cotrain.notebook.exercises import Condition, Function, Value
+
+from .tasks import Condition, Function, Value
 
 
 def added_labels(model: Any) -> Value:

@@ -6,7 +6,8 @@ from scipy import sparse
 
 from cotrain import EMNaiveBayesClassifier
 from cotrain.learners._parts.naive_bayes import CountingNaiveBayes
-from cotrain.notebook.exercises import Function, Value
+
+from .tasks import Function, Value
 
 
 def _em(X: sparse.csr_array, y: NDArray, rounds: int) -> NDArray:

@@ -7,7 +7,8 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neighbors import NearestCentroid
 
 from cotrain.codes import make_code
-from cotrain.notebook.exercises import Function, Value
+
+from .tasks import Function, Value
 
 
 def survived_mistakes() -> Value:

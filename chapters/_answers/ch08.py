@@ -12,7 +12,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 from cotrain.learners.tritraining import judge_update
-from cotrain.notebook.exercises import Function, Value
+
+from .tasks import Function, Value
 
 
 def rule_by_hand() -> Value:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from scipy import linalg
 
 from cotrain.evaluation import mean_ranks
-from cotrain.notebook.exercises import Function, Value
 from cotrain.projections import sample_pairs
+
+from .tasks import Function, Value
 
 
 def rank_of_scatter(rows: NDArray, links: NDArray) -> Value:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from cotrain.bags import set_kernel
 from cotrain.bags.inputs import Bags
-from cotrain.notebook.exercises import Function, Value
+
+from .tasks import Function, Value
 
 
 def norm() -> Value:

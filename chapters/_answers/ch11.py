@@ -10,7 +10,8 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import rbf_kernel
 
 from cotrain.bags import BagGraph, laplacian
-from cotrain.notebook.exercises import Condition, Function, Value
+
+from .tasks import Condition, Function, Value
 
 
 def roughness() -> Value:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cotrain.notebook.exercises import Condition, Function, Value
+from .tasks import Condition, Function, Value
 
 
 def clean_record() -> Value:

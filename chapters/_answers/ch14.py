@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestCentroid
 
-from cotrain.notebook.exercises import Condition, Function, Value
+from .tasks import Condition, Function, Value
 
 
 def left_out_value() -> Value:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
-from cotrain.notebook.exercises import Function, Value
+from .tasks import Function, Value
 
 
 def batch_loss() -> Value:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cotrain.experiments.co_testing import choose_queries
-from cotrain.notebook.exercises import Condition, Function, Value
+
+from .tasks import Condition, Function, Value
 
 _MOST_QUERIES = 15
 

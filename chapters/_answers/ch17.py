@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cotrain.notebook.exercises import Function, Value
+from .tasks import Function, Value
 
 
 def first_accuracy() -> Value:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from cotrain.notebook.exercises import Function, Value
+from .tasks import Function, Value
 
 
 def adjusted_count() -> Value:

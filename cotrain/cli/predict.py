@@ -59,7 +59,7 @@ def _deliver(arguments: argparse.Namespace, sheet: Sheet, new: Sheet | None) -> 
     def write(filled: Filled) -> None:
         if arguments.output:
             names = write_predictions(new or sheet, filled.predictions[start:], arguments.output)
-            print(f"Wrote {arguments.output}, with the columns {', '.join(map(repr, names[:3]))}.")
+            work.show(f"Wrote {arguments.output}, with the columns {', '.join(map(repr, names))}.")
 
     is_new = np.arange(len(sheet.data)) >= start if new else None
     shares = _stated_shares(arguments.shares, sheet, table.descriptions(arguments))

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from itertools import count
 from pathlib import Path
 
 from cotrain.advice.choosing import choose
@@ -13,10 +12,10 @@ from cotrain.sheets.sheet import listed
 from cotrain.sheets.writing import check_copy, fragile_cell, suggestion_column, write_suggestions
 
 
-def next_round(path: Path, as_workbook: bool = False) -> Path:
-    """A free name beside ``path``, with the next round's number.
+def next_rounds(path: Path, as_workbook: bool = False) -> list[Path]:
+    """The files of later rounds beside ``path``, and last the first such name that is free.
 
-    >>> next_round(Path("mail-round2.csv")).name
+    >>> next_rounds(Path("mail-round2.csv"))[-1].name
     'mail-round3.csv'
     """
     if path == STANDARD_INPUT:
@@ -27,20 +26,24 @@ def next_round(path: Path, as_workbook: bool = False) -> Path:
     ending = ".xlsx" if as_workbook or ending in WORKBOOKS else ending
     earlier = re.fullmatch(r"(.*)-round(\d+)", stem)
     stem, start = (earlier[1], int(earlier[2]) + 1) if earlier else (stem, 1)
-    paths = (path.with_name(f"{stem}-round{number}{ending}") for number in count(start))
-    return next(path for path in paths if not path.exists())
+    paths: list[Path] = []
+    while not paths or paths[-1].exists():
+        paths.append(path.with_name(f"{stem}-round{start + len(paths)}{ending}"))
+    return paths
 
 
 def run(arguments: argparse.Namespace) -> None:
-    path = arguments.output or next_round(arguments.file)
+    *later, path = [arguments.output] if arguments.output else next_rounds(arguments.file)
     check_new_file(path)
     sheet = table.read(arguments, add_label=True)
     if is_text(path) and (fragile := fragile_cell(sheet)):
         remedy = "To label the rows in one, name a .xlsx file with --output."
         if not arguments.output:
-            path = next_round(arguments.file, as_workbook=True)
+            *later, path = next_rounds(arguments.file, as_workbook=True)
             remedy = "So the copy is a workbook."
         work.show(f"A spreadsheet would damage a text file's cells such as {fragile}. {remedy}")
+    if later:
+        work.show(f"{later[-1]} is not read. If you have labeled rows there, pass that file.")
     work.show(*check_copy(sheet, path, sheet.target.dropna().unique()))
     problem = table.pose(arguments, sheet, needs_labels=False)
     examples, is_random = choose(problem, arguments.n, at_random=arguments.random)

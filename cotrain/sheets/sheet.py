@@ -60,6 +60,7 @@ class Sheet:
     remarks: tuple[str, ...] = ()
     group: str | None = None
     bag: str | None = None
+    adds_label: bool = False  # whether a copy gets the label column, which the file lacks
 
     @property
     def groups(self) -> pd.Series | None:
@@ -196,7 +197,7 @@ def read_sheet(
     mark = find_mark(columns[label]) if unlabeled is None else unlabeled
     if mark and unlabeled is None:
         remarks.append(f"The label {mark!r} marks an unlabeled row")
-    if label not in grid.positions:
+    if adds_label := label not in grid.positions:
         remarks.append(f"The file has no column {label!r}, so it is added")
     target = read_target(columns.pop(label), mark)
 
@@ -234,7 +235,7 @@ def read_sheet(
     data, decimal = _features(used, found, decimal, dates, grid)
     selected = selected and [[name for name in view if name in used] for view in selected]
     sheet = Sheet(data, target, selected, found, grid, decimal, columns, places, tuple(remarks))
-    return _without_blank_rows(replace(sheet, group=group, bag=bag))
+    return _without_blank_rows(replace(sheet, group=group, bag=bag, adds_label=adds_label))
 
 
 def read_like(

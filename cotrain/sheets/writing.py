@@ -83,8 +83,7 @@ def write_suggestions(
     # The number comes first, so that sorting keeps a round's rows together.
     numbered = enumerate(np.broadcast_to(at_random, len(lines)), start=1)
     marks.loc[list(lines)] = [f"{n} {RANDOM}" if is_random else n for n, is_random in numbered]
-    label = {} if sheet.target.name in sheet.grid.positions else {sheet.target.name: sheet.target}
-    _write(sheet, Path(path), label | {suggestion_column(sheet): marks}, marked=lines)
+    _write(sheet, Path(path), {suggestion_column(sheet): marks}, marked=lines)
 
 
 def fragile_cell(sheet: Sheet) -> str | None:
@@ -140,6 +139,8 @@ def _write(
     sheet: Sheet, path: Path, added: dict[str, pd.Series], marked: Sequence | None = None
 ) -> None:
     grid, ending, label = sheet.grid, format_of(path), str(sheet.target.name)
+    if label not in grid.positions and (sheet.adds_label or marked is not None):
+        added = {label: sheet.target} | added
     header, cells = dict(enumerate(grid.header)), dict(grid.cells.items())
     for name in (name for name, kind in sheet.kinds.items() if kind == "number"):
         if not is_text(path) and (position := grid.positions.get(name)) is not None:
