@@ -129,6 +129,17 @@ def test_a_reader_finds_the_way_on_a_phone(site):
     assert faults == []
 
 
+def test_wide_tables_and_the_commands_output_fit_a_laptop(site):
+    cut = """nodes => nodes.filter(node => node.scrollWidth > node.clientWidth + 1)
+        .map(node => node.textContent.slice(0, 80))"""
+    with open_browser(DESK) as (page, faults):
+        for name in ("12-your-own-data", "14-pretrained-features"):
+            page.goto((site / "chapters" / f"{name}.html").as_uri())
+            page.evaluate("fitToScreen()")
+            faults += page.locator(".output:visible, .output pre:visible").evaluate_all(cut)
+    assert faults == []
+
+
 def test_search_leads_first_to_the_definition_in_any_spelling(site):
     first = {
         "kappa": "kappa",

@@ -23,11 +23,21 @@ function stackIfTooWide(table) {
   table.classList.toggle("stacked", innerWidth < 600 && table.scrollWidth > table.parentElement.clientWidth);
 }
 
+// On a laptop, a computed table that is too wide gets second lines. An interval is never broken.
+function wrapIfTooWide(table, frame) {
+  for (const { firstChild: text } of table.querySelectorAll("td")) {
+    if (text?.data) text.data = text.data.replace(/(?<=\d) to /, "\u00a0to\u00a0");
+  }
+  table.classList.remove("wrapped");
+  table.classList.toggle("wrapped", innerWidth >= 600 && frame.scrollWidth > frame.clientWidth + 1);
+}
+
 // A computed table scrolls under its row labels. Each level of labels stops where it stands,
 // unless together they would cover the numbers: then the outer ones slide partly out of view.
 function pinRowLabels(table) {
   const frame = table.closest(".output"), cells = [...table.querySelectorAll("th")];
   for (const cell of cells) cell.classList.toggle("sentence", cell.textContent.length > 30);
+  wrapIfTooWide(table, frame);
   frame.classList.toggle("scrolls", frame.scrollWidth > frame.clientWidth + 1);
   for (const cell of cells) cell.classList.remove("pinned");
   const edge = table.getBoundingClientRect().left;
