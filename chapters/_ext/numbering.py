@@ -10,6 +10,8 @@ from .pages import chapter_number
 
 # Sphinx's own handler, which hands out the numbers that are replaced here, has the priority 500.
 _AFTER_SPHINX = 600
+# A line of the PDF holds so many characters of output, in type of so many points.
+_LINE_LENGTH, _POINTS = 90, 8
 
 
 def setup(app: Sphinx) -> None:
@@ -51,6 +53,12 @@ def _print_table(writer: LaTeXTranslator, table: OutputTable) -> None:
             for words in part.children:
                 words.walkabout(writer)
         else:
+            # A wide table gets smaller type, since a broken line would scramble its columns.
+            longest = max(map(len, part.astext().split("\n")))
+            size = _POINTS * _LINE_LENGTH / max(longest, _LINE_LENGTH)
+            font = rf"\fontsize{{{size:.1f}}}{{{1.2 * size:.1f}}}\selectfont"
+            writer.body.append(rf"\begingroup\fvset{{fontsize={font}}}")
             part.walkabout(writer)
+            writer.body.append(r"\endgroup")
     writer.body.append("\\par\n")
     raise nodes.SkipNode
