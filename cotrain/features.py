@@ -157,7 +157,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         else:
             self.kinds_ = np.full(table.shape[1], "number")
         table = self._as_in_fit(table)
-        self.transformer_ = ColumnTransformer(self._parts(table), sparse_threshold=_MOSTLY_ZEROS)
+        # One job, whatever joblib is set to: sending the table to processes outlasts the work.
+        parts = self._parts(table)
+        self.transformer_ = ColumnTransformer(parts, sparse_threshold=_MOSTLY_ZEROS, n_jobs=1)
         matrix = self.transformer_.fit_transform(table)
         n_rows, width = matrix.shape
         is_large = width >= _VOCABULARY or (n_rows * width >= _MANY_CELLS and not self.prefer_dense)

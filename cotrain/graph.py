@@ -53,9 +53,9 @@ class NeighborGraph:
     def _weigh(self, rows: NDArray, distances: NDArray) -> sparse.csr_array:
         farthest = distances[:, -1:]
         weights = np.exp(-2 * (distances / np.where(farthest > 0, farthest, 1)) ** 2)
-        starts = np.arange(len(rows) + 1) * rows.shape[1]
+        starts = np.arange(len(rows) + 1, dtype=np.int32) * rows.shape[1]
         shape = len(rows), self.index.n_rows
-        return sparse.csr_array((weights.ravel(), rows.ravel(), starts), shape)
+        return sparse.csr_array((weights.ravel(), rows.ravel().astype(np.int32), starts), shape)
 
 
 def spread_labels(
@@ -87,11 +87,13 @@ def spread_labels(
     [0, 0, 0, 1, 1]
     """
     degrees = np.ravel(weights.sum(axis=1))
-    scale = sparse.diags_array(np.where(degrees > 0, degrees, 1) ** -0.5)
-    step = alpha * (scale @ weights @ scale)
+    scale = np.where(degrees > 0, degrees, 1) ** -0.5
+    step = sparse.csr_array(weights, dtype=float, copy=True)
+    step.data *= alpha * scale.repeat(np.diff(step.indptr)) * scale[step.indices]
     scores = source = (1 - alpha) * np.asarray(soft_labels, dtype=float)
     for _ in range(n_steps):
-        scores = step @ scores + source
+        scores = step @ scores
+        scores += source
     return scores
 
 

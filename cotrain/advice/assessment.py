@@ -11,16 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from cotrain._utils.checks import check_choice
 from cotrain._utils.formatting import with_interval
+from cotrain._utils.parallel import run_jobs
 from cotrain.advice import verdict
 from cotrain.advice.filling import Filled, fill
-from cotrain.advice.folds import (
-    CURVE,
-    GUESS,
-    LEARNER,
-    cross_predict,
-    make_methods,
-    predict_baseline,
-)
+from cotrain.advice.folds import CURVE, GUESS, LEARNER, baseline_job, cross_predict, make_methods
 from cotrain.advice.problem import Problem, by_example, pose
 from cotrain.advice.sampling import FEWEST, Evidence, weigh_labels
 from cotrain.advice.scores import Estimate, Sample
@@ -273,7 +267,7 @@ def assess(
     unlabeled : object, default="auto"
         The marker of unlabeled rows; see :func:`~cotrain.labels.labeled_rows`.
     n_jobs : int, optional
-        The number of methods to run at once. It does not change the result.
+        The number of the baselines' fits to run at once. It does not change the result.
     random_state : int, default=0
         Seeds the folds and the methods.
 
@@ -321,5 +315,6 @@ def judge(
         return result
     rival, probabilities = better["mean"].idxmin(), np.zeros_like(result.probabilities)
     probabilities[problem.known] = hidden[rival]
-    probabilities[~problem.known] = predict_baseline(problem, rival, np.flatnonzero(~problem.known))
+    job = baseline_job(problem, rival, np.flatnonzero(~problem.known))
+    probabilities[~problem.known] = run_jobs([job], 1)[0]
     return of(rival, probabilities)

@@ -29,7 +29,7 @@ def make_methods(problem: Problem) -> dict[str, Any]:
     methods = {
         GUESS: DummyClassifier(),
         LINEAR: linear,
-        FOREST: RandomForestClassifier(class_weight=weights, random_state=seed),
+        FOREST: RandomForestClassifier(class_weight=weights, n_jobs=1, random_state=seed),
     }
     if problem.learner.encoder is not None:
         methods[ENCODER] = linear
@@ -49,31 +49,29 @@ def cross_predict(
     classes = pd.Series(problem.encoded[known]).groupby(problem.groups[known]).first()
     by_class = classes.sample(frac=1, random_state=problem.learner.random_state).groupby(classes)
     places = (by_class.cumcount() / by_class.transform("size")).reindex(problem.groups).to_numpy()
-    parts = {
-        n: p for part in curve if (n := sum(p := problem.known & (places < part))) < len(known)
-    }
-    jobs = [delayed(_cross_validate)(problem, name) for name in names]
-    jobs += [delayed(problem.fit)(np.where(p, problem.encoded, UNLABELED)) for p in parts.values()]
-    problem.prepared  # noqa: B018 (made here once, and not in each job)
-    with one_thread():  # threads share the features, which processes would copy
-        results = run_jobs(jobs, n_jobs, prefer="threads")
-    results[len(names) :] = [fit.probabilities[known] for fit in results[len(names) :]]
-    return dict(zip([*names, *parts], results, strict=True))
+    jobs = [baseline_job(problem, name, fold) for name in names for fold in problem.folds]
+    with one_thread():  # the folds are too quick to pay for starting processes
+        by_name = np.split(np.vstack(run_jobs(jobs, n_jobs, prefer="threads")), len(names))
+    order = np.argsort(np.concatenate(problem.folds))
+    hidden: dict[Any, NDArray] = {n: own[order] for n, own in zip(names, by_name, strict=True)}
+    for is_shown in (problem.known & (places < part) for part in curve):
+        if is_shown.sum() < len(known):
+            fit = problem.fit(np.where(is_shown, problem.encoded, UNLABELED))
+            hidden[is_shown.sum()] = fit.probabilities[known]
+    return hidden
 
 
-def _cross_validate(problem: Problem, name: str) -> NDArray:
-    parts = [predict_baseline(problem, name, fold) for fold in problem.folds]
-    return np.vstack(parts)[np.argsort(np.concatenate(problem.folds))]
-
-
-def predict_baseline(problem: Problem, name: str, test: NDArray) -> NDArray:
-    """A baseline's probabilities for the ``test`` examples, having learned the other labels."""
+def baseline_job(problem: Problem, name: str, test: NDArray) -> Any:
+    """A job that gives a baseline's probabilities for ``test``, having learned the other labels."""
     train = np.setdiff1d(np.flatnonzero(problem.known), test)
     features = problem.prepared.meaning if name == ENCODER else problem.prepared.features
     seen, unseen, labels = features[train], features[test], problem.encoded[train]
     if sparse.issparse(seen) and seen.nnz:  # a word in no labeled row only costs time
         seen, unseen = (part[:, np.unique(seen.indices)] for part in (seen, unseen))
     model = clone(make_methods(problem)[name if len(set(labels)) > 1 else GUESS])
+    return delayed(_probabilities)(model, seen, labels, unseen, len(problem.classes))
+
+
+def _probabilities(model: Any, seen: Any, labels: NDArray, unseen: Any, n_classes: int) -> NDArray:
     with one_thread():
-        own = model.fit(seen, labels).predict_proba(unseen)
-    return own @ np.eye(len(problem.classes))[model.classes_]
+        return model.fit(seen, labels).predict_proba(unseen) @ np.eye(n_classes)[model.classes_]

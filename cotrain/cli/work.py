@@ -12,7 +12,7 @@ from typing import Any
 from joblib import parallel_config
 from platformdirs import user_cache_dir
 
-from cotrain._utils.parallel import progress
+from cotrain._utils.parallel import progress, thread_controller
 from cotrain.cluster import on_cluster
 from cotrain.embedding import DEFAULT_MODEL, SentenceEncoder
 from cotrain.embedding.store import Store
@@ -30,6 +30,7 @@ def workers(arguments: argparse.Namespace, usual_jobs: int = -1) -> Iterator[Non
         on_cluster(arguments.scheduler)
         if arguments.scheduler
         else parallel_config(n_jobs=arguments.jobs or usual_jobs),
+        thread_controller().limit(limits=arguments.jobs),
         nullcontext() if arguments.quiet else progress(),
     ):
         yield

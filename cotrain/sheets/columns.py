@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -24,12 +25,16 @@ _PERSON_NAME = re.compile(
     r"(full|first|last|sur|customer|client|patient|student|employee|user)?[\W_]?name", re.IGNORECASE
 )
 _FEW_VALUES = 20
+_MISSING_IN_ANY_CASE = {
+    "".join(way) for mark in MISSING for way in product(*zip(mark, mark.upper(), strict=True))
+}
 
 
 def without_missing(column: pd.Series) -> pd.Series:
     """The cells that are neither empty nor a usual mark for a missing value."""
-    marks = [text for text in set(column.tolist()) if text.casefold() in MISSING]
-    return column[~column.isin(marks)] if marks else column
+    if _MISSING_IN_ANY_CASE.isdisjoint(column.to_numpy()):  # the usual case, and quick to see
+        return column
+    return column[~column.isin(_MISSING_IN_ANY_CASE)]
 
 
 def guess_kind(column: pd.Series) -> str:

@@ -121,7 +121,7 @@ def _or(column: pd.Series) -> str:
 
 def units(column: pd.Series) -> dict[str, tuple[int, str]]:
     """Each unit in a column, exactly as written, with the row and text of its first cell."""
-    if not re.search(r"[^-+\d.,eE\n]|[eE](?![-+]?\d)", "\n".join(set(column.tolist()))):
+    if any(plain_numbers(column, mark) is not None for mark in ".,"):
         return {}  # plain numbers, which need not be read one by one
     examples: dict[str, tuple[int, str]] = {}
     for row, text in column.drop_duplicates().items():

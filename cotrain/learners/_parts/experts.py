@@ -108,14 +108,10 @@ class Trees(Expert):
     seed: int
     name = "trees"
 
-    def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
-        # Each forest would otherwise make this copy for itself.
-        return super().train(Rows([join(rows.features).astype(np.float32)], []), runs)
-
     def fit(self, rows: Rows, encoded: NDArray) -> None:
         features, truth = join(rows.features), encoded[encoded >= 0]
         tried = min(_MOST_TRIED, (features.shape[1] + 1) // 2)
-        self.forest = SmoothedTrees(_TREES, max_features=tried, random_state=self.seed)
+        self.forest = SmoothedTrees(_TREES, max_features=tried, n_jobs=1, random_state=self.seed)
         self.forest.fit(features[encoded >= 0], truth)
         # Weights cannot take the labels' proportions out of a fully grown tree, but this does.
         self.log_counts = np.log(np.bincount(truth))
@@ -178,12 +174,13 @@ class Spreading(Expert):
 
     def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
         """One pass over the graph serves all runs."""
-        givens = np.hstack([one_hot(encoded, encoded.max() + 1) for encoded in runs])
+        givens = np.hstack([run[:, None] == np.arange(run.max() + 1) for run in runs])
         reached = spread_labels(self.weights, givens)
         # A class with more labels, or with labels in better-connected places, floods the graph.
         reached /= reached.sum(axis=0)
-        self.reached = np.split(reached, len(runs), axis=1)[0].copy()
-        return [*map(_log_shares, np.split(rows.neighbors @ reached, len(runs), axis=1))]
+        each = np.split(reached, len(runs), axis=1)
+        self.reached = each[0].copy()
+        return [_log_shares(rows.neighbors @ own) for own in each]
 
     def scores(self, rows: Rows) -> NDArray:
         return _log_shares(rows.neighbors @ self.reached)

@@ -13,6 +13,7 @@ from cotrain._utils.neighbors import NeighborIndex
 from cotrain._utils.seeds import some_rows
 from cotrain._utils.tables import as_documents
 from cotrain.learners._parts.calibration import balancing_weights
+from cotrain.learners._parts.members import one_hot
 from cotrain.learners._parts.prepared import Rows, Space, join
 
 # Where novelty may begin, in standard deviations of the held-out rows' strangeness.
@@ -24,19 +25,17 @@ _CAUTION = 8  # so many held-out rows may lie close together by chance, and prov
 class Novelty:
     """The chance that a row is of no labeled class. ``in_training`` has it for the ``rows``.
 
-    ``givens`` are the labels as soft labels: first all of them, then without each of ``folds``.
+    ``runs`` are the encoded labels: first all of them, then without each of ``folds``.
     """
 
-    def __init__(
-        self, space: Space, rows: Rows, givens: list[NDArray], folds: list[NDArray]
-    ) -> None:
-        vectors, is_labeled = rows.joined_vectors(), givens[0].any(axis=1)
+    def __init__(self, space: Space, rows: Rows, runs: list[NDArray], folds: list[NDArray]) -> None:
+        vectors, is_labeled = rows.joined_vectors(), runs[0] >= 0
         self.index = NeighborIndex(vectors[is_labeled])
-        cosines = _cosines_with_classes(rows, givens)
+        cosines = _cosines_with_classes(rows, runs)
         self.unlike, *without = (rows.neighbors @ -own.max(axis=1) for own in cosines)
         measures = np.c_[self.index.query(vectors, 1)[1], rows.neighbors @ self.unlike]
-        for fold, given, unlike in zip(folds, givens[1:], without, strict=True):
-            nearest = NeighborIndex(vectors[given.any(axis=1)]).query(vectors[fold], 1)[1]
+        for fold, run, unlike in zip(folds, runs[1:], without, strict=True):
+            nearest = NeighborIndex(vectors[run >= 0]).query(vectors[fold], 1)[1]
             measures[fold] = np.c_[nearest, rows.neighbors[fold] @ unlike]
 
         # With no label to hold out, only the pile can say what is usual.
@@ -45,8 +44,8 @@ class Novelty:
         if sum(map(len, folds)) > 2:
             # Classes differ in how tight they are, and labels may have been picked by class. So a
             # held-out row stands for its part of the rows that lie nearest to its class.
-            usual, truth = measures[held := np.concatenate(folds)], givens[0][held].argmax(axis=1)
-            sizes = np.bincount(cosines[0].argmax(axis=1), minlength=givens[0].shape[1]) + 1
+            usual, truth = measures[held := np.concatenate(folds)], runs[0][held]
+            sizes = np.bincount(cosines[0].argmax(axis=1), minlength=cosines[0].shape[1]) + 1
             weights = balancing_weights(truth, sizes)
         self.centre = np.average(usual, axis=0, weights=weights)
         # The pile's own spread steadies that of a few rows, which may happen to be alike.
@@ -82,14 +81,15 @@ def _has_words(rows: Rows) -> NDArray:
     return np.diff(join(rows.features).indptr) > 0
 
 
-def _cosines_with_classes(rows: Rows, givens: list[NDArray]) -> list[NDArray]:
+def _cosines_with_classes(rows: Rows, runs: list[NDArray]) -> list[NDArray]:
     """For each set of labels: the cosine between each row's region and each class's.
 
     One text is mostly noise. The mean of its neighbours keeps what they share, such as a topic.
     """
-    vectors = rows.joined_vectors()
-    weights = rows.neighbors.T @ np.hstack(givens)
-    used = np.flatnonzero(weights.any(axis=1))
-    centres = normalize(weights[used].T @ vectors[used])
-    products = rows.neighbors @ (vectors @ centres.T) / rows.region_lengths[:, None]
-    return np.split(products, len(givens), axis=1)
+    vectors, labeled = rows.joined_vectors(), runs[0] >= 0
+    regions = rows.neighbors[labeled] @ vectors
+    givens = np.hstack([one_hot(run[labeled], run.max() + 1) for run in runs])
+    centres = normalize(givens.T @ regions)
+    products = rows.neighbors @ (vectors @ centres.T)
+    products /= rows.region_lengths[:, None]
+    return np.split(products, len(runs), axis=1)

@@ -6,7 +6,7 @@ held-out rows tell all of them the class priors.
 """
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import partial
 from operator import call
 from typing import Any
@@ -62,18 +62,18 @@ class Panel:
         seed: int,
     ) -> list[NDArray]:
         """Train the experts. Return each one's scores, which are held out for the folds' rows."""
-        givens = [one_hot(encoded, self.n_classes) for encoded in self.runs]
-        has_every_class = givens[0].any(axis=0).all()
-        if has_every_class:
+        is_complete = np.isin(np.arange(self.n_classes), self.encoded).all()  # has every class
+        if is_complete:
             self.experts += supervised_experts(space, seed, not n_rounds)
             self.experts += [Spreading(space.graph.weights)] if n_rounds else []
         if any(texts) and any(reader.encoder is not None for reader in space.readers):
             self.experts.append(Descriptions(space.describe(texts, rows)))
-        jobs: list[Any] = [partial(self._train_expert, own, rows) for own in self.experts]
-        jobs.append(lambda: Novelty(space, rows, givens, self.folds) if has_every_class else None)
+        jobs: list = [partial(self._train_expert, expert, rows) for expert in self.experts]
+        jobs.append(lambda: Novelty(space, rows, self.runs, self.folds) if is_complete else None)
         with warnings.catch_warnings():  # one label a class is no mistake here
             warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
-            *scores, self.novelty = map_threads(call, jobs, self.n_threads)
+            # The last jobs are the longest, so they start first.
+            *scores, self.novelty = list(map_threads(call, jobs[::-1], self.n_threads))[::-1]
 
         # Copies of a text would vouch for each other. So one teaches, and is judged for them all.
         everything = np.arange(len(self.encoded))
@@ -81,14 +81,15 @@ class Panel:
         teams = [make_teachers(teachers, space, rows, judged_as) for _ in self.runs]
         if not (n_rounds and teams[0] and (scores or (self.answers >= 0).any())):
             return [*map(self.merged, scores)]
-        starts = [0 * given for given in givens]  # with no expert, the guesses alone begin
         if scores:
             tested = np.array([self.merged(own)[self.held_out] for own in scores])
             factors = weigh(tested, self.encoded[self.held_out], np.ones(len(scores)))[0]
             starts = [total(map(np.multiply, factors, own)) for own in zip(*scores, strict=True)]
+        else:  # with no expert, the guesses alone begin
+            starts = [np.zeros((len(run), self.n_classes)) for run in self.runs]
         scores = [*map(self.merged, scores)]
         voices = (1 - self.novelty_of()) * (judged_as == everything)
-        taught = self._run_rounds(teams, starts, givens, voices, n_rounds)
+        taught = self._run_rounds(teams, starts, voices, n_rounds)
         for teacher in teams[0]:
             teacher.forget_rows()
         self.experts.append(Taught(teams[0]))
@@ -97,9 +98,7 @@ class Panel:
     def _train_expert(self, expert: Expert, rows: Rows) -> list[NDArray]:
         return _on_one_scale(expert, expert.train(rows, self.runs))
 
-    def _run_rounds(
-        self, teams: list[list], joints: list, givens: list[NDArray], voices: NDArray, n_rounds: int
-    ) -> list[NDArray]:
+    def _run_rounds(self, teams: list, joints: list, voices: NDArray, n_rounds: int) -> list:
         """Co-EM from each run's ``joints`` scores. A row teaches as loudly as its voice is."""
         opinions = [
             [start * teacher.weight for teacher in team]
@@ -107,7 +106,7 @@ class Panel:
         ]
 
         def one_round(priors: Priors, run: int) -> NDArray:
-            team, views, given = teams[run], opinions[run], givens[run]
+            team, views, given = teams[run], opinions[run], one_hot(self.runs[run], self.n_classes)
             # Any guesses join as one more opinion, which no view overwrites.
             scores = views + self._guessed(views, priors, self.runs[run])
             lesson = partial(_soft_labels, priors, voices[self.runs[run] < 0, None])
@@ -116,9 +115,10 @@ class Panel:
             return total(views)
 
         for _ in range(n_rounds):
-            merged = self.merged([standardize(joint) for joint in joints])
+            merged = self.merged(map(standardize, joints))
             priors = estimate_priors(merged, self.encoded, self.held_out, self.stated)
-            joints[:] = map_threads(partial(one_round, priors), range(len(teams)), self.n_threads)
+            joints.clear()
+            joints += map_threads(partial(one_round, priors), range(len(teams)), self.n_threads)
         return joints
 
     def _guessed(self, views: list[NDArray], priors: Priors, run: NDArray) -> list[NDArray]:
@@ -135,10 +135,10 @@ class Panel:
             return np.zeros(len(self.encoded if rows is None else rows.vectors[0]))
         return self.novelty.in_training if rows is None else self.novelty.of(rows)
 
-    def merged(self, scores: list[NDArray]) -> NDArray:
+    def merged(self, scores: Iterable[NDArray]) -> NDArray:
         """The first run's scores, but each fold's rows from the run that did not see them."""
-        merged = scores[0].copy(order="F")
-        for fold, own in zip(self.folds, scores[1:], strict=True):
+        merged = next(runs := iter(scores)).copy(order="F")
+        for fold, own in zip(self.folds, runs, strict=True):
             merged[fold] = own[fold]
         return merged
 
@@ -150,7 +150,7 @@ class Panel:
 def _on_one_scale(expert: Expert, scores: list[NDArray]) -> list[NDArray]:
     """Standardise each run's scores. The expert notes the first run's spread, for new rows."""
     expert.spread = spread(scores[0])
-    return [standardize(own) for own in scores]
+    return [standardize(scores.pop(0)) for _ in range(len(scores))]  # never holding both lists
 
 
 def _soft_labels(priors: Priors, voices: NDArray, scores: NDArray) -> NDArray:

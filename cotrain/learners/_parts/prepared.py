@@ -221,7 +221,7 @@ class Prepared:
         _, first, inverse = np.unique(np.round(keys, 12), return_index=True, return_inverse=True)
         return first[inverse]
 
-    @property
+    @cached_property
     def features(self) -> Table:
         """The weighted words and the encoded table, side by side."""
         return join([part for rows in self.rows for part in rows.features])

@@ -69,7 +69,7 @@ class TunedRidge(ClassifierMixin, BaseEstimator):
     def scores(self, X: Table) -> NDArray:
         X = check_array(X, accept_sparse="csr", dtype=float)
         parts = (self._features(X[rows]) for rows in gen_batches(X.shape[0], _BATCH_ROWS))
-        return np.concatenate([part @ self.coef_ for part in parts]) + self.intercept_
+        return np.concatenate([part @ self.coef_ + self.intercept_ for part in parts])
 
     def _features(self, X: Table) -> Table:
         return rbf_kernel(X, self.landmarks_, gamma=self.gamma_) if self.gamma_ else X
