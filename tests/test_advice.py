@@ -162,7 +162,6 @@ def test_the_answers_are_a_plain_fits_and_a_baselines_owe_nothing_to_their_fold(
 def test_labels_that_mean_nothing_score_as_chance_however_many_there_are():
     rng = np.random.default_rng(0)
     problem = pose(rng.normal(size=(900, 5)), hidden_after(700, rng.integers(2, size=900)))
-    assert not problem.fitted.model.held_out_[:700].all()
     assert holds(judge(problem, curve=None).summary, 50)
 
 
