@@ -10,6 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 from sklearn.utils import compute_sample_weight, gen_batches
 
+from cotrain._utils.parallel import map_threads
 from cotrain._utils.tables import Table, as_numbers
 from cotrain.graph import spread_labels
 from cotrain.learners._parts.committee import SmoothedTrees, logistic_regression
@@ -31,13 +32,15 @@ class Expert:
     name: str
     spread: float  # of its scores on the training rows
 
-    def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
+    def train(self, rows: Rows, runs: list[NDArray], n_threads: int = 1) -> list[NDArray]:
         """The scores of ``rows`` as learned from each run's labels. The first run's fit stays."""
-        scores: list[NDArray] = []
-        for encoded in reversed(runs):
-            self.fit(rows, encoded)
-            scores.insert(0, self.scores(rows))
-        return scores
+        experts = [self, *(copy(self) for _ in runs[1:])]
+
+        def learn(run: int) -> NDArray:
+            experts[run].fit(rows, runs[run])
+            return experts[run].scores(rows)
+
+        return list(map_threads(learn, range(len(runs)), n_threads))
 
     def fit(self, rows: Rows, encoded: NDArray) -> None:
         raise NotImplementedError
@@ -130,7 +133,7 @@ class Kernel(Expert):
     seed: int
     name = "kernel ridge"
 
-    def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
+    def train(self, rows: Rows, runs: list[NDArray], n_threads: int = 1) -> list[NDArray]:
         """All runs compare a row with the same landmarks, so its kernel values serve them all."""
         features, ridges = join(rows.features), []
         for encoded in runs:
@@ -172,7 +175,7 @@ class Spreading(Expert):
     weights: sparse.sparray
     name = "label spreading"
 
-    def train(self, rows: Rows, runs: list[NDArray]) -> list[NDArray]:
+    def train(self, rows: Rows, runs: list[NDArray], n_threads: int = 1) -> list[NDArray]:
         """One pass over the graph serves all runs."""
         givens = np.hstack([run[:, None] == np.arange(run.max() + 1) for run in runs])
         reached = spread_labels(self.weights, givens)

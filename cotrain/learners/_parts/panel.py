@@ -27,6 +27,8 @@ from cotrain.learners._parts.teachers import Taught, make_teachers
 from cotrain.learners._parts.weighing import weigh
 from cotrain.learners.coem import co_em_round
 
+_FEW_VALUES = 500_000
+
 
 class Panel:
     """The ``experts`` of one space, and its ``novelty``.
@@ -49,7 +51,7 @@ class Panel:
         self.novelty: Novelty | None = None
         self.held_out = np.concatenate([np.empty(0, dtype=int), *folds])
         self.experts: list[Expert] = []
-        self.n_threads = allowed_threads() if len(answers) > FEW_ROWS else 1
+        self.n_threads = allowed_threads()
 
     def train(
         self,
@@ -62,6 +64,8 @@ class Panel:
         seed: int,
     ) -> list[NDArray]:
         """Train the experts. Return each one's scores, which are held out for the folds' rows."""
+        if len(self.encoded) <= FEW_ROWS and sum(own.size for own in rows.vectors) <= _FEW_VALUES:
+            self.n_threads = 1  # they would only wait for each other
         is_complete = np.isin(np.arange(self.n_classes), self.encoded).all()  # has every class
         if is_complete:
             self.experts += supervised_experts(space, seed, not n_rounds)
@@ -96,7 +100,7 @@ class Panel:
         return [*scores, self.merged(_on_one_scale(self.experts[-1], taught))]
 
     def _train_expert(self, expert: Expert, rows: Rows) -> list[NDArray]:
-        return _on_one_scale(expert, expert.train(rows, self.runs))
+        return _on_one_scale(expert, expert.train(rows, self.runs, self.n_threads))
 
     def _run_rounds(self, teams: list, joints: list, voices: NDArray, n_rounds: int) -> list:
         """Co-EM from each run's ``joints`` scores. A row teaches as loudly as its voice is."""
