@@ -135,11 +135,14 @@ class Kernel(Expert):
 
     def train(self, rows: Rows, runs: list[NDArray], n_threads: int = 1) -> list[NDArray]:
         """All runs compare a row with the same landmarks, so its kernel values serve them all."""
-        features, ridges = join(rows.features), []
-        for encoded in runs:
+        features = join(rows.features)
+
+        def learn(encoded: NDArray) -> TunedRidge:
             truth, ridge = encoded[encoded >= 0], TunedRidge(kernel=True, random_state=self.seed)
             weights = compute_sample_weight("balanced", truth)
-            ridges.append(ridge.fit(features[encoded >= 0], truth, weights, features[runs[0] >= 0]))
+            return ridge.fit(features[encoded >= 0], truth, weights, features[runs[0] >= 0])
+
+        ridges = list(map_threads(learn, runs, n_threads))
         self.ridge, together = ridges[0], copy(ridges[0])
         together.coef_ = np.hstack([ridge.coef_ for ridge in ridges])
         together.intercept_ = np.hstack([ridge.intercept_ for ridge in ridges])
