@@ -65,7 +65,8 @@ def as_input(learner, X):
 
 
 def shrink_forests(monkeypatch):
-    """Ten trees in tri-training's default forest, for tests to which their number is nothing."""
+    """Ten trees in the default forests, for tests to which their number is nothing."""
+    monkeypatch.setattr("cotrain.learners._parts.experts._TREES", 10)
     monkeypatch.setattr(ExtraTreesClassifier.__init__, "__defaults__", (10,))
 
 

@@ -27,7 +27,7 @@ from cotrain.learners._parts.teachers import Taught, make_teachers
 from cotrain.learners._parts.weighing import weigh
 from cotrain.learners.coem import co_em_round
 
-_FEW_VALUES = 500_000
+_FEW_VALUES = 500_000  # with more in their vectors, even few rows keep two threads busy
 
 
 class Panel:
