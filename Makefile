@@ -36,11 +36,12 @@ test: $(ALL)  ## Test the package, every notebook and the book build
 test-quick: $(ALL)  ## Run the package's quick tests
 	$(PYTEST) -m "not slow and not book"
 
+# The stored rows, like the notebooks' outputs, belong to the pinned versions: older trees split otherwise.
 test-oldest: $(ALL)  ## Run the package's tests with each dependency at its lower bound
 	$(BIN)/python scripts/lower_bounds.py > .venv/lower-bounds.txt
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/python -m pip install --quiet --constraint .venv/lower-bounds.txt --editable ".[cluster,embed,test]"
-	$(PYTEST:$(BIN)/%=.venv-oldest/bin/%) $(PACKAGE) -m "not book" -W ignore::DeprecationWarning
+	$(PYTEST:$(BIN)/%=.venv-oldest/bin/%) $(PACKAGE) --ignore tests/test_results.py -m "not book" -W ignore::DeprecationWarning
 
 # onnxruntime comes late to a new Python, so the extra embed is left out, and its tests may skip.
 test-newest:  ## Run the quick tests on conda-forge's newest Python, with no pins

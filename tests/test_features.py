@@ -239,3 +239,10 @@ def test_dummy_columns_beside_a_measurement_are_not_words():
 
 def test_unspaced_scripts_give_characters_and_pairs():
     assert tokenize("不好吃") == ["不", "好", "吃", "不好", "好吃"]
+
+
+def test_the_steps_for_numbers_work_on_a_copy():
+    X = np.random.default_rng(0).lognormal(size=(50, 3))
+    before = X.copy()
+    TableEncoder(unskew=True).fit(X).transformer_["numbers"].transform(X)
+    assert (before == X).all()
