@@ -251,6 +251,7 @@ def test_a_class_that_is_seldom_found_is_not_doubted_and_is_named_as_the_next_st
     result = assess(X, hidden_after(150, truth))
     assert 1 not in result.filled().doubtful["label"].tolist()
     assert 'most rows of "1" seem to be missed' in result.verdict
+    assert '"1" is rare, and mostly missed. --balanced' in " ".join(result.remarks)
 
 
 @pytest.mark.slow

@@ -58,15 +58,11 @@ def next_step(result: "Assessment") -> str:
         return f"{draw}."
     if problem.unfamiliar.sum() >= max(5, problem.wanted.sum() / 50):
         return f'{join}label a few of the {noun} that the output marks as "unfamiliar".'
-    # Few rows of a class may be found even where no hidden label can show it.
-    given = np.bincount(result.probabilities[problem.pile].argmax(1), None, len(problem.classes))
-    most = given / (result.evidence.shares[0][:, 0] * problem.pile.sum() + 1)
-    found = np.fmin(result.by_class["recall", "mean"], 100 * most)
+    found = _found(result)
     if score["high"] - score["low"] > _VAGUE and found.min() > 25:
         return f"{draw}, to narrow these figures. They teach the learner too."
     if found.min() < 50:
-        remedy = "Label more of them" + ", or pass --balanced" * (result.scoring == "accuracy")
-        return f'most {noun} of "{found.idxmin()}" seem to be missed. {remedy}.'
+        return f'most {noun} of "{found.idxmin()}" seem to be missed. Label more of them.'
     if GUESS not in result.methods:
         return f"read the least certain {noun}. cotrain compare says whether more labels would pay."
     if result.summary.loc[GUESS, "mean"] >= score["mean"] - NEGLIGIBLE:
@@ -75,6 +71,14 @@ def next_step(result: "Assessment") -> str:
     if score["mean"] < 95 and curve.iloc[-1] > curve.iloc[0] + NEGLIGIBLE:
         return f"label more {noun} (cotrain suggest). So far, more labels have raised the score."
     return f"use the predictions, and have someone read the least certain {noun}."
+
+
+def _found(result: "Assessment") -> pd.Series:
+    """Each class's recall, or less if it is predicted too seldom for that, which needs no label."""
+    pile = result.problem.pile
+    given = np.bincount(result.probabilities[pile].argmax(1), None, len(result.problem.classes))
+    most = given / (result.evidence.shares[0][:, 0] * pile.sum() + 1)
+    return np.fmin(result.by_class["recall", "mean"], 100 * most)
 
 
 def on_accepting(result: "Assessment", goal: float) -> str:
@@ -132,4 +136,9 @@ def in_detail(result: "Assessment") -> list[str]:
     ]
     if result.by_class["recall", "mean"].isna().any():
         lines[0] += " A class needs five independent labels for a recall and a precision."
+    found, is_rare = _found(result), result.shares["mean"] < 50 / len(problem.classes)
+    if result.scoring == "accuracy" and (missed := found[is_rare & (found < 50)]).size:
+        lines.append(
+            f'"{missed.idxmin()}" is rare, and mostly missed. --balanced finds more of it.'
+        )
     return lines + ([on_baselines(result.leads)] if len(result.leads) else [])
