@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from cotrain._utils.checks import check_choice
 from cotrain._utils.formatting import with_interval
-from cotrain._utils.parallel import run_jobs
 from cotrain.advice import verdict
 from cotrain.advice.filling import Filled, fill
-from cotrain.advice.folds import CURVE, GUESS, LEARNER, baseline_job, cross_predict, make_methods
+from cotrain.advice.folds import CURVE, GUESS, LEARNER, baseline_task, cross_predict, make_methods
 from cotrain.advice.problem import Problem, by_example, pose
 from cotrain.advice.sampling import FEWEST, Evidence, weigh_labels
 from cotrain.advice.scores import Estimate, Sample
@@ -315,6 +314,5 @@ def judge(
         return result
     rival, probabilities = better["mean"].idxmin(), np.zeros_like(result.probabilities)
     probabilities[problem.known] = hidden[rival]
-    job = baseline_job(problem, rival, np.flatnonzero(~problem.known))
-    probabilities[~problem.known] = run_jobs([job], 1)[0]
+    probabilities[~problem.known] = baseline_task(problem, rival, np.flatnonzero(~problem.known))()
     return of(rival, probabilities)

@@ -1,6 +1,7 @@
 """Cross-validation that imitates the job: a fold's labels are hidden, and its rows stay."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,8 @@ def cross_predict(
     classes = pd.Series(problem.encoded[known]).groupby(problem.groups[known]).first()
     by_class = classes.sample(frac=1, random_state=problem.learner.random_state).groupby(classes)
     places = (by_class.cumcount() / by_class.transform("size")).reindex(problem.groups).to_numpy()
-    jobs = [baseline_job(problem, name, fold) for name in names for fold in problem.folds]
+    tasks = (baseline_task(problem, name, fold) for name in names for fold in problem.folds)
+    jobs = [delayed(task)() for task in tasks]
     with one_thread():  # the folds are too quick to pay for starting processes
         by_name = np.split(np.vstack(run_jobs(jobs, n_jobs, prefer="threads")), len(names))
     order = np.argsort(np.concatenate(problem.folds))
@@ -61,15 +63,18 @@ def cross_predict(
     return hidden
 
 
-def baseline_job(problem: Problem, name: str, test: NDArray) -> Any:
-    """A job that gives a baseline's probabilities for ``test``, having learned the other labels."""
+def baseline_task(problem: Problem, name: str, test: NDArray) -> Callable[[], NDArray]:
+    """A call that gives a baseline's probabilities for ``test``, having learned the other labels.
+
+    It holds only the rows that it needs, so a cluster is never sent the whole table.
+    """
     train = np.setdiff1d(np.flatnonzero(problem.known), test)
     features = problem.prepared.meaning if name == ENCODER else problem.prepared.features
     seen, unseen, labels = features[train], features[test], problem.encoded[train]
     if sparse.issparse(seen) and seen.nnz:  # a word in no labeled row only costs time
         seen, unseen = (part[:, np.unique(seen.indices)] for part in (seen, unseen))
     model = clone(make_methods(problem)[name if len(set(labels)) > 1 else GUESS])
-    return delayed(_probabilities)(model, seen, labels, unseen, len(problem.classes))
+    return partial(_probabilities, model, seen, labels, unseen, len(problem.classes))
 
 
 def _probabilities(model: Any, seen: Any, labels: NDArray, unseen: Any, n_classes: int) -> NDArray:

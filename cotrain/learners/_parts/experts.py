@@ -180,6 +180,7 @@ class Spreading(Expert):
 
     def train(self, rows: Rows, runs: list[NDArray], n_threads: int = 1) -> list[NDArray]:
         """One pass over the graph serves all runs."""
+        # These are one_hot's columns as booleans, which take an eighth of the memory.
         givens = np.hstack([run[:, None] == np.arange(run.max() + 1) for run in runs])
         reached = spread_labels(self.weights, givens)
         # A class with more labels, or with labels in better-connected places, floods the graph.
